@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(Yagura VERSION 0.1.0 LANGUAGES CXX)
+
+option(YAGURA_CUDA "Build the GPU back ends when nvcc is found" ON)
+option(YAGURA_TESTS "Build the tests and the micro-benchmarks" ON)
+option(YAGURA_WERROR "Treat warnings as errors" OFF)
+set(YAGURA_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+include(cmake/toolchain.cmake)
+include(cmake/targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(folders base shogi weights kernels runtime search play trainer apps)
+if(YAGURA_TESTS)
+  enable_testing()
+  list(APPEND folders tests bench)
+endif()
+foreach(folder IN LISTS folders)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,101 @@
+#include "apps/cli/command.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <type_traits>
+
+#include "apps/cli/command_line.h"
+#include "base/file.h"
+#include "runtime/open.h"
+
+namespace yagura::apps {
+
+Option Option::required() { return Option(option_->required()->default_str("")); }
+
+Option Option::range(double low, double high) {
+  const auto check = [low, high](const std::string& text) {
+    double value = 0;
+    const bool inside = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
+    return inside ? std::string() : fmt::format("{} is not a number from {} to {}", text, low, high);
+  };
+  return Option(option_->check(check));
+}
+
+Option Option::one_of(const std::vector<std::string>& choices) {
+  return Option(option_->check(CLI::IsMember(choices)));
+}
+
+Command Command::subcommand(const std::string& name, const std::string& summary, const std::string& example) {
+  return Command(app_->add_subcommand(name, summary)->footer("Example:\n  " + example));
+}
+
+Command Command::group(const std::string& name) { return Command(app_->get_subcommand(name)); }
+
+template <class T>
+Option Command::option(const std::string& names, T& value, const std::string& help) {
+  // CLI11 would read a path as a stream does, up to its first blank.
+  if constexpr (std::is_same_v<T, base::Path>) {
+    const auto assign = [&value](const std::string& text) { value = text; };
+    return Option(
+        app_->add_option_function<std::string>(names, assign, help)->type_name("PATH")->default_str(value.string()));
+  } else if constexpr (std::is_same_v<T, std::vector<base::Path>>) {
+    const auto assign = [&value](const std::vector<std::string>& texts) { value.assign(texts.begin(), texts.end()); };
+    return Option(app_->add_option_function<std::vector<std::string>>(names, assign, help)->type_name("PATH"));
+  } else {
+    CLI::Option* added = app_->add_option(names, value, help);
+    if constexpr (std::is_same_v<T, std::vector<int>>) added->delimiter(',');
+    return Option(value == T{} ? added : added->capture_default_str());
+  }
+}
+
+template Option Command::option(const std::string&, int&, const std::string&);
+template Option Command::option(const std::string&, std::int64_t&, const std::string&);
+template Option Command::option(const std::string&, std::uint64_t&, const std::string&);
+template Option Command::option(const std::string&, float&, const std::string&);
+template Option Command::option(const std::string&, double&, const std::string&);
+template Option Command::option(const std::string&, std::string&, const std::string&);
+template Option Command::option(const std::string&, base::Path&, const std::string&);
+template Option Command::option(const std::string&, std::vector<int>&, const std::string&);
+template Option Command::option(const std::string&, std::vector<std::string>&, const std::string&);
+template Option Command::option(const std::string&, std::vector<base::Path>&, const std::string&);
+
+void Command::flag(const std::string& names, bool& value, const std::string& help) {
+  app_->add_flag(names, value, help);
+}
+
+void Command::json_flag(bool& json) { flag("--json", json, "Print results as JSON lines"); }
+
+void Command::model_option(std::string& model) {
+  option("--model", model, "A .safetensors or .onnx network (default: the built-in one)");
+}
+
+void Command::device_options(runtime::DeviceOptions& options) {
+  option("--device", options.device, "auto, cpu, cuda, cuda:N, cuda:N,M or cuda:all");
+  option("--precision", options.precision, "GPU arithmetic: auto, fp32-sums, fp16-sums or int8");
+  option("--kernel", options.kernel, "GPU kernel family: auto, resident or layered");
+  flag("--graph,!--no-graph", options.graphs, "Launch through CUDA graphs (the default), or kernel by kernel");
+  option("--threads", options.threads, "CPU threads (default: one a core)").range(0, 1024);
+}
+
+void Command::on_run(std::function<void()> action) { app_->callback(std::move(action)); }
+
+int run_command_line(int argc, char** argv, void (*add_commands)(Command)) {
+  CLI::App app("Yagura: shogi records, training, networks and matches", "yagura");
+  app.set_version_flag("--version", "Yagura " YAGURA_VERSION);
+  app.require_subcommand(0, 1);
+  app.add_subcommand("bench", "Measure speed")->require_subcommand(1);
+  app.add_subcommand("data", "Summarise, shuffle, split and merge training data")->require_subcommand(1);
+  add_commands(Command(&app));
+  constexpr int kUsageError = 2;
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageError;
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  fmt::print(stderr, "{}", app.help());
+  return kUsageError;
+}
+
+}  // namespace yagura::apps

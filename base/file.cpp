@@ -1,0 +1,105 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cctype>
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace yagura::base {
+namespace {
+
+[[noreturn]] void fail_on(const Path& path, std::string_view action, int code = errno) {
+  fail("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
+}
+
+struct InputDescriptor {
+  explicit InputDescriptor(const Path& path) : number(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (number < 0) fail_on(path, "open");
+    ::fstat(number, &status);
+  }
+  InputDescriptor(const InputDescriptor&) = delete;
+  InputDescriptor& operator=(const InputDescriptor&) = delete;
+  ~InputDescriptor() { ::close(number); }
+
+  int number;
+  struct stat status {};
+};
+
+}  // namespace
+
+std::string read_file(const Path& path) {
+  const InputDescriptor file(path);
+  std::string bytes(static_cast<std::size_t>(file.status.st_size) + 1, '\0');
+  std::size_t size = 0;
+  while (const ssize_t count = ::read(file.number, bytes.data() + size, bytes.size() - size)) {
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail_on(path, "read");
+    size += static_cast<std::size_t>(count);
+    if (size == bytes.size()) bytes.resize(2 * size);
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+std::string extension_of(const Path& path) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  return extension;
+}
+
+AtomicFile::AtomicFile(Path path) : path_(std::move(path)), temporary_(path_) {
+  static std::atomic<int> serial;
+  temporary_ += fmt::format(".{}-{}.tmp", ::getpid(), serial++);
+  std::error_code error;
+  if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), error);
+  if (error) fail_on(path_.parent_path(), "create the folder", error.value());
+  file_ = std::fopen(temporary_.c_str(), "wbe");
+  if (file_ == nullptr) fail_on(path_, "write");
+}
+
+AtomicFile::~AtomicFile() {
+  if (file_ != nullptr) std::fclose(file_);
+  std::remove(temporary_.c_str());
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file_) != 1) fail_on(path_, "write");
+}
+
+void AtomicFile::commit() {
+  if (std::fflush(file_) != 0 || ::fsync(::fileno(file_)) != 0) fail_on(path_, "write");
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail_on(path_, "write");
+  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) fail_on(path_, "write");
+}
+
+MappedFile::MappedFile(const Path& path) {
+  const InputDescriptor file(path);
+  if (!S_ISREG(file.status.st_mode)) fail("{}: not a regular file", path.string());
+  if (file.status.st_size == 0) return;
+  size_ = static_cast<std::size_t>(file.status.st_size);
+  address_ = ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.number, 0);
+  if (address_ == MAP_FAILED) fail_on(path, "map");
+}
+
+MappedFile::MappedFile(MappedFile&& other) noexcept
+    : address_(std::exchange(other.address_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+
+MappedFile::~MappedFile() {
+  if (address_ != nullptr) ::munmap(address_, size_);
+}
+
+}  // namespace yagura::base

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace yagura::base {
+
+using Path = std::filesystem::path;
+
+// The file's bytes. Pipes work too.
+std::string read_file(const Path& path);
+
+// Replaces `path` in one step, as AtomicFile does.
+void write_file(const Path& path, std::string_view bytes);
+
+// The extension in lower case, with its dot: ".csa".
+std::string extension_of(const Path& path);
+
+// A file that appears under its name only when it is whole. Without commit(), whatever had that name is untouched.
+class AtomicFile {
+ public:
+  // Creates missing parent folders.
+  explicit AtomicFile(Path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  template <class T>
+  void write_array(std::span<const T> items) {
+    write({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
+  }
+  // Flushes to the disk and renames.
+  void commit();
+
+ private:
+  Path path_;
+  Path temporary_;
+  std::FILE* file_ = nullptr;
+};
+
+// A read-only view of a whole file, paged in on demand.
+class MappedFile {
+ public:
+  explicit MappedFile(const Path& path);
+  MappedFile(MappedFile&& other) noexcept;
+  MappedFile& operator=(MappedFile&&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
+
+ private:
+  void* address_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace yagura::base

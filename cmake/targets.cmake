@@ -1,0 +1,33 @@
+# yagura_library(NAME [SOURCES glob...] [PUBLIC target...] [PRIVATE target...])
+# The static library yagura_NAME, from the folder's *.cpp unless SOURCES says otherwise.
+function(yagura_library name)
+  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT arg_SOURCES)
+    set(arg_SOURCES *.cpp)
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_library(yagura_${name} STATIC ${sources})
+  target_include_directories(yagura_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(yagura_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# yagura_test(NAME [SOURCES glob...] [LABEL label] LINK target...)
+# The GoogleTest program NAME_test. It links only what its folder may use, so a call against the arrows fails to link.
+function(yagura_test name)
+  cmake_parse_arguments(arg "" "LABEL" "SOURCES;LINK" ${ARGN})
+  if(NOT arg_SOURCES)
+    set(arg_SOURCES *.cpp)
+  endif()
+  if(NOT arg_LABEL)
+    set(arg_LABEL ${name})
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_executable(${name}_test ${sources})
+  target_link_libraries(${name}_test PRIVATE yagura_test_support GTest::gtest_main ${arg_LINK})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  if(NOT MSVC)
+    target_compile_options(${name}_test PRIVATE -O1)  # Halves the time to compile.
+  endif()
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
+endfunction()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/evaluator.h"
+
+namespace yagura::weights {
+struct Network;
+}
+
+namespace yagura::runtime {
+
+// Where and how a network runs. The strings are as users type them, and a bad one is an error that lists the choices.
+struct DeviceOptions {
+  std::string device = "auto";     // auto, cpu, cuda, cuda:N, cuda:N,M,... or cuda:all
+  std::string precision = "auto";  // On a GPU: auto, fp32-sums, fp16-sums or int8
+  std::string kernel = "auto";     // On a GPU: auto, resident or layered
+  bool graphs = true;              // On a GPU: launch through CUDA graphs
+  int threads = 0;                 // On the CPU: 0 is one a core
+};
+
+// `auto` takes the CPU only on a machine with no NVIDIA GPU: one that is there but fails is an error.
+std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const DeviceOptions& options);
+
+// `model` is a .safetensors or .onnx file, empty for the built-in network, or "synthetic" for the benchmarks' stand-in.
+std::unique_ptr<Evaluator> open_evaluator(const std::string& model, const DeviceOptions& options);
+
+}  // namespace yagura::runtime

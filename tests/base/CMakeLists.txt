@@ -1,0 +1,1 @@
+yagura_test(base LINK yagura_base)

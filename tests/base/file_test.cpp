@@ -1,0 +1,45 @@
+#include "base/file.h"
+
+#include <iterator>
+
+#include "tests/support/support.h"
+
+namespace yagura::base {
+namespace {
+
+using tests::fails_with;
+
+TEST(AtomicFile, AppearsOnlyOnCommit) {
+  const tests::TemporaryFolder folder;
+  AtomicFile file(folder / "new folder/棋譜.txt");
+  file.write("abc");
+  EXPECT_FALSE(std::filesystem::exists(folder / "new folder/棋譜.txt"));
+  file.commit();
+  EXPECT_EQ(read_file(folder / "new folder/棋譜.txt"), "abc");
+}
+
+TEST(AtomicFile, AbandonedLeavesTheOldFileAndNothingElse) {
+  const tests::TemporaryFolder folder;
+  write_file(folder / "a", "old");
+  AtomicFile(folder / "a").write("new");
+  EXPECT_EQ(read_file(folder / "a"), "old");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(File, ErrorsNameThePathAndTheCause) {
+  const tests::TemporaryFolder folder;
+  EXPECT_TRUE(fails_with([&] { read_file(folder / "gone"); }, "gone: cannot open: No such file"));
+  EXPECT_TRUE(fails_with([&] { read_file(folder.path()); }, "Is a directory"));
+  EXPECT_TRUE(fails_with([&] { const MappedFile file(folder.path()); }, "not a regular file"));
+}
+
+TEST(MappedFile, ShowsTheBytesEvenOfAnEmptyFile) {
+  const tests::TemporaryFolder folder;
+  for (const std::string& bytes : {std::string(), std::string(5000, 'x')}) {
+    write_file(folder / "a", bytes);
+    EXPECT_EQ(MappedFile(folder / "a").bytes(), bytes);
+  }
+}
+
+}  // namespace
+}  // namespace yagura::base

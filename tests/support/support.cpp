@@ -1,0 +1,35 @@
+#include "tests/support/support.h"
+
+#include <random>
+
+#include "base/error.h"
+
+namespace yagura::tests {
+
+base::Path source_path(std::string_view relative) { return base::Path(YAGURA_SOURCE_DIR) / relative; }
+
+base::Path shared_path(std::string_view relative) { return source_path("../shared") / relative; }
+
+testing::AssertionResult fails_with(const std::function<void()>& action, std::string_view part) {
+  try {
+    action();
+  } catch (const base::Error& error) {
+    if (std::string_view(error.what()).find(part) != std::string_view::npos) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "the error says: " << error.what();
+  }
+  return testing::AssertionFailure() << "no error was thrown";
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::random_device random;
+  do {
+    path_ = std::filesystem::temp_directory_path() / fmt::format("yagura-test-{:08x}", random());
+  } while (!std::filesystem::create_directory(path_));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace yagura::tests
