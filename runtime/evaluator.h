@@ -85,6 +85,8 @@ class Evaluator {
   // Room for `capacity` positions of up to `labels_each` labels: kMostLegalMoves, or shogi::kLabels to score them all.
   virtual std::unique_ptr<Batch> make_batch(int capacity, int labels_each) = 0;
   virtual Appetite appetite() const = 0;
+  // True for a network with no value head, whose values are all 0.5: play its best legal move instead of searching.
+  virtual bool policy_only() const { return false; }
   // One ASCII line for the user: the network, the device and the arithmetic.
   virtual std::string description() const = 0;
 };

@@ -22,13 +22,15 @@ struct Layer {
   }
 };
 
-// Scales each channel by sigmoid(expand(relu(reduce(the channels' means over the board)))).
+// Scales each channel by sigmoid(expand(activation(reduce(the channels' means over the board)))).
 struct SqueezeExcitation {
   Layer reduce;
   Layer expand;
 };
 
-// x -> activation(x + excitation(second(activation(first(x)))))
+// Without excitation: x -> activation(x + second(activation(first(x))))
+// With it, as in dlshogi's SE-ResNets, the second convolution is activated too:
+//                     x -> activation(x + excitation(activation(second(activation(first(x))))))
 struct Block {
   Layer first;
   Layer second;
@@ -54,6 +56,13 @@ struct FoldedNetwork {
   std::vector<Range> int8_ranges;
 
   int channels() const { return stem_board.outputs; }
+};
+
+// policy13, which has no batch norm to fold and no value head.
+struct PlainNetwork {
+  std::vector<Layer> layers;       // 3x3, each followed by ReLU.
+  Layer policy;                    // 1x1 to 14 planes.
+  std::vector<float> policy_bias;  // [piece label]
 };
 
 }  // namespace yagura::weights

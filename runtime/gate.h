@@ -1,0 +1,34 @@
+#pragma once
+
+// The one test that cheaper arithmetic must pass before it plays.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/evaluator.h"
+
+namespace yagura::runtime {
+
+// A position with the labels of its legal moves.
+struct Sample {
+  shogi::BoardView position;
+  std::vector<std::uint16_t> labels;
+};
+
+struct Agreement {
+  static constexpr double kMostPolicyKl = 3e-3;
+  static constexpr double kMostValueError = 0.005;
+
+  // Means over the positions, at temperature 1.
+  double policy_kl = 0;
+  double value_error = 0;
+  double same_best_move = 0;
+
+  bool passes() const { return policy_kl <= kMostPolicyKl && value_error <= kMostValueError; }
+};
+
+// How far `candidate` strays from `reference` on at least one sample. An evaluator's base::Error passes through.
+Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sample> samples);
+
+}  // namespace yagura::runtime

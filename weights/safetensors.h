@@ -1,0 +1,39 @@
+#pragma once
+
+// The safetensors container, for float32 tensors.
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+
+namespace yagura::weights {
+
+struct Tensor {
+  std::vector<int> shape;
+  std::vector<float> values;  // Row-major.
+
+  bool operator==(const Tensor&) const = default;
+};
+
+std::size_t element_count(std::span<const int> shape);
+
+using Tensors = std::map<std::string, Tensor, std::less<>>;
+using Metadata = std::map<std::string, std::string, std::less<>>;
+
+struct TensorFile {
+  Tensors tensors;
+  Metadata metadata;
+};
+
+// Errors name the cause but not the file, which the caller knows.
+TensorFile parse_safetensors(std::string_view bytes);
+// Replaces `path` in one step.
+void write_safetensors(const base::Path& path, const Tensors& tensors, const Metadata& metadata);
+
+}  // namespace yagura::weights
