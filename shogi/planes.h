@@ -22,17 +22,18 @@ constexpr int kCheckPlane = 56;
 constexpr int kDeclarationPlanes = 31;
 
 // Sets of piece kinds, a bit a kind.
-constexpr unsigned kPawn = 1U << 1, kLance = 1U << 2, kKnight = 1U << 3, kSilver = 1U << 4, kKing = 1U << 8;
-constexpr unsigned kGolds = 1U << 7 | 0xFU << 9, kHorse = 1U << 13, kDragon = 1U << 14;
-constexpr unsigned kBishops = 1U << 5 | kHorse, kRooks = 1U << 6 | kDragon;
+constexpr unsigned kPawnBit = 1U << 1, kLanceBit = 1U << 2, kKnightBit = 1U << 3, kSilverBit = 1U << 4,
+                   kKingBit = 1U << 8;
+constexpr unsigned kGolds = 1U << 7 | 0xFU << 9, kHorseBit = 1U << 13, kDragonBit = 1U << 14;
+constexpr unsigned kBishops = 1U << 5 | kHorseBit, kRooks = 1U << 6 | kDragonBit;
 
 // The kinds that attack along a line, from next to the target or from further off. `forward` is the attack's step
 // toward the owner's far rank: 1, 0 or -1.
 constexpr unsigned attackers(int forward, bool diagonal, bool adjacent) {
-  const unsigned sliders = diagonal ? kBishops : kRooks | (forward > 0 ? kLance : 0);
+  const unsigned sliders = diagonal ? kBishops : kRooks | (forward > 0 ? kLanceBit : 0);
   if (!adjacent) return sliders;
-  const unsigned straight = kGolds | (forward > 0 ? kPawn | kSilver : 0);
-  return sliders | kKing | kHorse | kDragon | (diagonal ? kSilver | (forward > 0 ? kGolds : 0) : straight);
+  const unsigned straight = kGolds | (forward > 0 ? kPawnBit | kSilverBit : 0);
+  return sliders | kKingBit | kHorseBit | kDragonBit | (diagonal ? kSilverBit | (forward > 0 ? kGolds : 0) : straight);
 }
 
 constexpr bool on_board(int file, int rank) {
@@ -57,7 +58,7 @@ constexpr std::uint32_t declaration(const BoardView& view, int side) {
     const int piece = view.squares[i / 3 * 9 + i % 3 + side * 6];
     if (piece == 0 || side_of(piece) != side) continue;
     const unsigned kind = 1U << kind_of(piece);
-    if (kind == kKing) {
+    if (kind == kKingBit) {
       bits = 1;
     } else {
       ++pieces;
@@ -98,7 +99,7 @@ constexpr std::uint64_t board_planes(const BoardView& view, int square) {
     const int down = side == 0 ? 2 : -2;
     if (!on_board(file + across, rank + down)) continue;
     const int piece = view.squares[square + across * 9 + down];
-    if (side_of(piece) == side && 1U << kind_of(piece) == kKnight) bits = with_attacker(bits, piece);
+    if (side_of(piece) == side && 1U << kind_of(piece) == kKnightBit) bits = with_attacker(bits, piece);
   }
   return bits;
 }

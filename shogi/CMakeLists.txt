@@ -1,0 +1,1 @@
+yagura_library(shogi PUBLIC yagura_base)

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "shogi/types.h"
+
+namespace yagura::shogi {
+
+// A set of squares: files 1 to 7 in the low word and files 8 and 9 in the high one, so that no file is split.
+// `for (Square square : set)` visits them in rising order.
+class alignas(16) Bitboard {
+ public:
+  static constexpr int kLowSquares = 63;
+
+  constexpr Bitboard() = default;
+  constexpr Bitboard(std::uint64_t low, std::uint64_t high) : low_(low), high_(high) {}
+  static constexpr Bitboard all() { return {(1ULL << kLowSquares) - 1, (1ULL << (kSquares - kLowSquares)) - 1}; }
+  // square_bb() is the faster way at run time.
+  static constexpr Bitboard of(Square square) {
+    return square < kLowSquares ? Bitboard(1ULL << square, 0) : Bitboard(0, 1ULL << (square - kLowSquares));
+  }
+
+  constexpr std::uint64_t low() const { return low_; }
+  constexpr std::uint64_t high() const { return high_; }
+
+  constexpr bool any() const { return (low_ | high_) != 0; }
+  constexpr bool none() const { return !any(); }
+  constexpr explicit operator bool() const { return any(); }
+  constexpr int count() const { return std::popcount(low_) + std::popcount(high_); }
+  constexpr bool several() const { return count() > 1; }
+  constexpr bool test(Square square) const {
+    return ((square < kLowSquares ? low_ >> square : high_ >> (square - kLowSquares)) & 1) != 0;
+  }
+  // The lowest square of a set that is not empty; pop() also removes it.
+  constexpr Square first() const { return low_ != 0 ? std::countr_zero(low_) : kLowSquares + std::countr_zero(high_); }
+  constexpr Square pop() {
+    const Square square = first();
+    high_ &= high_ - (low_ == 0 ? 1 : 0);
+    low_ &= low_ - 1;
+    return square;
+  }
+
+  constexpr Bitboard operator&(Bitboard other) const { return {low_ & other.low_, high_ & other.high_}; }
+  constexpr Bitboard operator|(Bitboard other) const { return {low_ | other.low_, high_ | other.high_}; }
+  constexpr Bitboard operator^(Bitboard other) const { return {low_ ^ other.low_, high_ ^ other.high_}; }
+  constexpr Bitboard without(Bitboard other) const { return {low_ & ~other.low_, high_ & ~other.high_}; }
+  constexpr Bitboard operator~() const { return all().without(*this); }
+  constexpr Bitboard& operator&=(Bitboard other) { return *this = *this & other; }
+  constexpr Bitboard& operator|=(Bitboard other) { return *this = *this | other; }
+  constexpr Bitboard& operator^=(Bitboard other) { return *this = *this ^ other; }
+  constexpr bool operator==(const Bitboard&) const = default;
+
+  // A set is its own iterator, and ends when it is empty.
+  struct End {};
+  constexpr Bitboard begin() const { return *this; }
+  static constexpr End end() { return {}; }
+  constexpr Square operator*() const { return first(); }
+  constexpr void operator++() { pop(); }
+  constexpr bool operator==(End /*end*/) const { return none(); }
+
+ private:
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+};
+
+// The same ranks, given as nine bits, of every file.
+constexpr Bitboard ranks_bb(std::uint64_t ranks) { return {ranks * 0x40201008040201, ranks * 0x201}; }
+constexpr Bitboard file_bb(int file) {
+  return file < 7 ? Bitboard(0x1FFULL << 9 * file, 0) : Bitboard(0, 0x1FFULL << 9 * (file - 7));
+}
+// The `count` ranks furthest from `side`: three are its promotion zone.
+constexpr Bitboard far_ranks(Color side, int count) {
+  return ranks_bb(((1ULL << count) - 1) << (side == kBlack ? 0 : 9 - count));
+}
+constexpr Bitboard promotion_zone(Color side) { return side == kBlack ? far_ranks(kBlack, 3) : far_ranks(kWhite, 3); }
+
+}  // namespace yagura::shogi

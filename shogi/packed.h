@@ -1,0 +1,74 @@
+#pragma once
+
+// Positions in 32 bytes, and the fixed-size training records built on them: dlshogi's hcpe and YaneuraOu's psv.
+
+#include <array>
+#include <cstdint>
+
+#include "shogi/board_view.h"
+#include "shogi/position.h"
+
+namespace yagura::shogi {
+
+// Apery's HuffmanCodedPos.
+struct Hcp {
+  std::array<std::uint8_t, 32> bytes;
+  auto operator<=>(const Hcp&) const = default;
+};
+
+// YaneuraOu's PackedSfen.
+struct Psfen {
+  std::array<std::uint8_t, 32> bytes;
+  auto operator<=>(const Psfen&) const = default;
+};
+
+Hcp to_hcp(const Position& position);
+Psfen to_psfen(const Position& position);
+
+// These throw a base::Error with the cause if the bytes are not a possible position. The move number is 1.
+Position unpack(const Hcp& packed);
+Position unpack(const Psfen& packed);
+// view_of(unpack(packed)), but faster. It throws on bytes that do not decode to one set of pieces, and does not look
+// for faults that are harmless to a network, such as two pawns on a file.
+BoardView view_of(const Hcp& packed);
+
+// Evals are centipawns from the mover's view. Files have no other way to say "no eval" than 0, so a real score of 0
+// is read as none.
+constexpr int kNoEval = 0;
+constexpr int kMaxEval = 32767;
+
+struct Hcpe {
+  Hcp position;
+  std::int16_t eval;
+  Move move;
+  std::uint8_t result_bits;  // Some writers keep flags above the low two bits.
+  std::uint8_t padding;
+
+  Color side_to_move() const { return static_cast<Color>(position.bytes[0] & 1); }
+  Result result() const { return static_cast<Result>(result_bits & 3); }
+};
+static_assert(sizeof(Hcpe) == 38);
+
+struct Psv {
+  Psfen position;
+  std::int16_t eval;
+  std::uint16_t move;  // In YaneuraOu's bits.
+  std::uint16_t move_number;
+  std::int8_t result;  // For the mover: 1, 0 or -1.
+  std::uint8_t padding;
+};
+static_assert(sizeof(Psv) == 40);
+
+// 1 for a win of `side`, 0 for a loss, and otherwise a half.
+constexpr float score_for(Color side, Result result) {
+  return result == win_for(side) ? 1.0F : result == win_for(~side) ? 0.0F : 0.5F;
+}
+
+// The record's position. Throws a base::Error with the cause unless position, move and result are all possible.
+Position validate(const Hcpe& record);
+
+// Both throw if the position cannot be decoded. hcpe has no move number, so psv's is 0.
+Hcpe to_hcpe(const Psv& record);
+Psv to_psv(const Hcpe& record);
+
+}  // namespace yagura::shogi
