@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "search/clock.h"
+
+namespace yagura::search {
+
+// A move's score is its value plus (init + log((visits + base + 1) / base)) * prior * sqrt(visits) / (1 + its visits).
+struct Puct {
+  float init = 1.5F;
+  float base = 28288;
+  // An untried move is worth its position's value, less this times the square root of the priors already tried.
+  float fpu_reduction = 0.2F;
+};
+
+// What the numbers in a tree depend on. A tree is reused only under the same rules.
+struct TreeRules {
+  float temperature = 1.74F;                     // Divides the network's logits.
+  int leaf_mate_plies = 5;                       // The longest mate looked for at every new position; 0 for none.
+  int move_limit = 0;                            // The game is drawn once this move number is played; 0 for never.
+  std::array<float, 2> draw_values{0.5F, 0.5F};  // What a draw is worth when searching for Black, and for White.
+
+  bool operator==(const TreeRules&) const = default;
+};
+
+struct Selection {
+  Puct root{1.5F, 28288, 0};
+  Puct inner;
+  float virtual_loss = 0.5F;  // The share of a loss that a playout counts as while it is in flight.
+};
+
+// What a searcher allocates.
+struct Resources {
+  // What a node takes in a position with many moves; most take less.
+  static constexpr std::size_t kBytesANode = 224;
+
+  int threads = 0;                                    // 0 takes the evaluator's wish.
+  int batch_size = 0;                                 // Likewise.
+  std::size_t tree_bytes = 10'000'000 * kBytesANode;  // Never passed. Memory is touched only as the tree grows.
+  std::size_t cache_bytes = std::size_t{64} << 20;    // Evaluations kept for transpositions; 0 for none.
+  std::size_t mate_bytes = std::size_t{64} << 20;     // The table of the long mate search.
+
+  bool operator==(const Resources&) const = default;
+};
+
+struct Options {
+  Resources resources;
+  TreeRules rules;
+  Selection selection;
+  Margins margins;
+  int long_mate_plies = 33;  // The longest mate sought at the root and along the best line; 0 for none.
+  int multi_pv = 1;          // The number of lines in a report.
+  float resign_below = 0;    // A win rate.
+  bool reuse_tree = true;
+  Milliseconds report_interval{500};  // 0 for no progress reports.
+};
+
+}  // namespace yagura::search
