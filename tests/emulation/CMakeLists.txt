@@ -1,0 +1,19 @@
+# Linking yagura_emulation replaces kernels/device.cpp, and shadows kernels/ptx.h and kernels/launch.h. Its objects come
+# before any archive on the link line, so the real ones are never pulled in.
+add_library(yagura_emulation OBJECT device.cpp fibers.cpp instructions.cpp)
+target_include_directories(yagura_emulation BEFORE PUBLIC include)
+target_link_libraries(yagura_emulation PUBLIC yagura_base)
+# Kernels pun types as CUDA code does, and the fibers' stacks are unknown to a shadow stack.
+target_compile_options(yagura_emulation PUBLIC -fno-strict-aliasing -fcf-protection=none)
+
+# yagura_emulate(TARGET glob...): compiles these .cu and .cpp files into TARGET, for the host.
+function(yagura_emulate target)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/tests/emulation/include)
+  target_link_libraries(${target} PRIVATE yagura_emulation)
+endfunction()
+
+yagura_test(emulation SOURCES emulator_test.cpp)
+yagura_emulate(emulation_test emulator_test.cpp)

@@ -1,0 +1,137 @@
+// kernels/device.h on the host: two small cards, so that a few boards make several waves.
+
+#include "kernels/device.h"
+
+#include <cstring>
+#include <deque>
+#include <new>
+
+#include "base/error.h"
+#include "tests/emulation/emulator.h"
+
+namespace yagura {
+namespace {
+
+using Work = std::vector<std::function<void()>>;
+constexpr std::align_val_t kAlignment{256};
+thread_local constinit bool capturing = false;
+
+struct Queue {
+  std::deque<std::function<void()>> waiting;
+  std::uint64_t done = 0;
+  Work* recording = nullptr;
+
+  std::uint64_t end() const { return done + waiting.size(); }
+  void run_until(std::uint64_t point) {
+    for (; done < point; ++done, waiting.pop_front()) waiting.front()();
+  }
+};
+
+// Events may outlive their streams.
+using SharedQueue = std::shared_ptr<Queue>;
+
+struct Point {
+  SharedQueue queue;
+  std::uint64_t position = 0;
+
+  void reach() const {
+    if (queue) queue->run_until(position);
+  }
+};
+
+template <class T>
+kernels::Handle own(T value) {
+  return {new T(std::move(value)), [](void* owned) { delete static_cast<T*>(owned); }};
+}
+
+SharedQueue& queue_of(void* stream) { return *static_cast<SharedQueue*>(stream); }
+
+void refuse_in_capture(const char* action) {
+  if (capturing) base::fail("CUDA does not allow {} while a graph is recorded", action);
+}
+
+}  // namespace
+
+void emulation::enqueue(void* stream, std::function<void()> work) {
+  Queue& queue = *queue_of(stream);
+  if (queue.recording != nullptr) {
+    queue.recording->push_back(std::move(work));
+  } else {
+    queue.waiting.push_back(std::move(work));
+  }
+}
+
+namespace kernels {
+
+int device_count() { return 2; }
+
+DeviceInfo device_info(int /*device*/) {
+  return {.name = "emulated GeForce", .capability = 86, .multiprocessors = 2, .clock_mhz = 1, .memory_bytes = 1 << 30};
+}
+
+void use_device(int device) {
+  if (device < 0 || device >= device_count()) base::fail("there is no GPU {}", device);
+}
+
+void* allocate(std::size_t bytes, Place /*place*/) {
+  refuse_in_capture("an allocation");
+  return bytes == 0 ? nullptr : std::memset(::operator new(bytes, kAlignment), 0, bytes);
+}
+
+void release(void* memory, Place /*place*/) noexcept { ::operator delete(memory, kAlignment); }
+
+void copy_now(void* to, const void* from, std::size_t bytes) {
+  refuse_in_capture("a synchronous copy");
+  if (bytes > 0) std::memcpy(to, from, bytes);
+}
+
+Stream::Stream() : handle_(own(std::make_shared<Queue>())) {}
+
+void Stream::copy(void* to, const void* from, std::size_t bytes) {
+  emulation::enqueue(native(), [=] { std::memcpy(to, from, bytes); });
+}
+
+void Stream::zero(void* device_memory, std::size_t bytes) {
+  emulation::enqueue(native(), [=] { std::memset(device_memory, 0, bytes); });
+}
+
+void Stream::synchronize() {
+  refuse_in_capture("a wait");
+  queue_of(native())->run_until(queue_of(native())->end());
+}
+
+Event::Event(Waiting /*waiting*/) : handle_(own(Point{})) {}
+
+void Event::record(Stream& stream) {
+  *static_cast<Point*>(handle_.get()) = {queue_of(stream.native()), queue_of(stream.native())->end()};
+}
+
+void Event::synchronize() {
+  refuse_in_capture("a wait");
+  static_cast<Point*>(handle_.get())->reach();
+}
+
+void Event::block(Stream& stream) {
+  emulation::enqueue(stream.native(), [point = *static_cast<Point*>(handle_.get())] { point.reach(); });
+}
+
+Graph::Graph(Stream& stream, const std::function<void()>& enqueue) : handle_(own(Work{})) {
+  const auto stop = [](Queue* queue) {
+    queue->recording = nullptr;
+    capturing = false;
+  };
+  const std::unique_ptr<Queue, decltype(stop)> queue(queue_of(stream.native()).get());
+  queue->recording = static_cast<Work*>(handle_.get());
+  capturing = true;
+  enqueue();
+}
+
+void Graph::launch(Stream& stream) {
+  for (const auto& work : *static_cast<Work*>(handle_.get())) emulation::enqueue(stream.native(), work);
+}
+
+ProfilerRange::ProfilerRange(const char* /*name*/) {}
+ProfilerRange::~ProfilerRange() = default;
+
+}  // namespace kernels
+}  // namespace yagura

@@ -1,0 +1,50 @@
+#pragma once
+
+// Runs CUDA kernels on the host, each thread a fiber. A warp runs as far ahead of the others as barriers let it, and
+// the order of warps and blocks alternates between launches, so a missing barrier usually shows as a wrong result.
+// Shared memory starts as NaNs. Streams run nothing until they are waited for, so a missing wait shows too.
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "kernels/device.h"
+#include "kernels/vectors.h"
+
+namespace yagura::emulation {
+
+struct Index {
+  unsigned x = 0, y = 0, z = 0;
+};
+// NOLINTNEXTLINE(readability-identifier-naming): these are CUDA's names.
+inline thread_local constinit Index threadIdx, blockIdx, blockDim, gridDim;
+
+// What this host thread's kernels have done, for tests to reset and read.
+struct Counters {
+  std::int64_t launches = 0;
+  std::int64_t matrix_products = 0;
+  std::int64_t bank_conflicts = 0;  // In load_matrices().
+};
+inline thread_local constinit Counters counters;
+
+// Queues host work on a Stream::native(), or records it into the graph that the stream is capturing.
+void enqueue(void* stream, std::function<void()> work);
+
+// Runs `thread` for every thread of the grid. Throws on a shape that sm_86 refuses, and on a deadlock.
+void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& thread);
+
+// The rest is for the wrappers, inside a kernel.
+
+std::span<std::byte> shared_memory();
+std::vector<std::pair<kernels::Bytes16*, const kernels::Bytes16*>>& pending_copies();
+void arrive_and_wait(int barrier, int threads);
+
+// Waits for the whole warp, then calls `operation` once, on every lane's operands.
+using WarpOperation = void (*)(std::span<void* const, kernels::kWarpSize> operands);
+void run_as_warp(WarpOperation operation, void* operands);
+
+[[noreturn]] void trap(const char* cause);
+
+}  // namespace yagura::emulation

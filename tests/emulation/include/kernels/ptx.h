@@ -1,0 +1,77 @@
+#pragma once
+
+// Stands in for kernels/ptx.h, which documents these, when kernels are compiled for the host.
+
+#include <immintrin.h>
+
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/vectors.h"
+#include "tests/emulation/emulator.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names.
+#define __global__
+#define __device__
+#define __launch_bounds__(...)
+#define __shared__ static thread_local  // A host thread runs one block at a time.
+// NOLINTEND(bugprone-reserved-identifier)
+#define YAGURA_DEVICE inline
+#define YAGURA_UNROLL
+#define YAGURA_NO_UNROLL
+
+using yagura::emulation::blockDim;
+using yagura::emulation::blockIdx;
+using yagura::emulation::gridDim;
+using yagura::emulation::threadIdx;
+
+namespace yagura::kernels {
+
+inline void sync_group(int barrier, int threads) { emulation::arrive_and_wait(barrier, threads); }
+inline void sync_block() { emulation::arrive_and_wait(0, static_cast<int>(blockDim.x * blockDim.y)); }
+float shuffle_xor(float value, int mask);
+inline void atomic_add(float* sum, float value) { *sum += value; }
+inline void atomic_add(int* sum, int value) { *sum += value; }
+inline int opaque(int value) { return value; }
+
+inline std::byte* dynamic_shared() { return emulation::shared_memory().data(); }
+using SharedAddress = std::uint32_t;
+inline SharedAddress shared_address(const void* pointer) {
+  return static_cast<SharedAddress>(static_cast<const std::byte*>(pointer) - dynamic_shared());
+}
+inline Bytes16 load_constant(const Bytes16* source) { return *source; }
+inline void copy_async(void* shared, const void* global) {
+  emulation::pending_copies().emplace_back(static_cast<Bytes16*>(shared), static_cast<const Bytes16*>(global));
+}
+inline void wait_for_copies() {
+  for (const auto& [to, from] : emulation::pending_copies()) *to = *from;
+  emulation::pending_copies().clear();
+}
+
+inline Half2 pack_half2(float first, float second) {
+  return _mm_cvtsi128_si32(_mm_cvtps_ph(_mm_setr_ps(first, second, 0, 0), _MM_FROUND_TO_NEAREST_INT));
+}
+inline Float2 unpack_half2(Half2 pair) { return {_cvtsh_ss(pair & 0xFFFF), _cvtsh_ss(pair >> 16)}; }
+inline std::uint32_t float_bits(float value) { return std::bit_cast<std::uint32_t>(value); }
+inline Bfloat2 pack_bfloat2(float first, float second) {
+  const auto round = [](float value) {
+    const std::uint32_t bits = float_bits(value);
+    return std::isnan(value) ? 0x7FFFU : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+  };
+  return round(first) | round(second) << 16;
+}
+inline Float2 unpack_bfloat2(Bfloat2 pair) {
+  return {std::bit_cast<float>(pair << 16), std::bit_cast<float>(pair & 0xFFFF0000)};
+}
+inline float fast_exp(float x) { return std::exp(x); }
+inline float fast_divide(float numerator, float denominator) { return numerator / denominator; }
+inline float max_or_nan(float a, float b) { return std::isnan(a) || a > b ? a : b; }
+
+Bytes16 load_matrices(SharedAddress row);
+void mma(float (&sums)[4], const Bytes16& a, std::uint32_t b0, std::uint32_t b1);
+void mma(Half2 (&sums)[2], const Bytes16& a, std::uint32_t b0, std::uint32_t b1);
+void mma(int (&sums)[4], const Bytes16& a, std::uint32_t b0, std::uint32_t b1);
+
+}  // namespace yagura::kernels
