@@ -1,0 +1,57 @@
+#pragma once
+
+// Opening books in YaneuraOu's .db format.
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "shogi/position.h"
+
+namespace yagura::search {
+
+struct BookMove {
+  shogi::Move move = shogi::kNoMove;
+  shogi::Move reply = shogi::kNoMove;  // The expected answer, if the book gives a legal one.
+  int eval = 0;                        // From the mover's view.
+  int depth = 0;
+  std::uint64_t count = 1;
+
+  bool operator==(const BookMove&) const = default;
+};
+
+// A book that stays on the disk. Opening it takes one pass over the file and 16 bytes of memory a position, and in
+// return the file need not be sorted. Move numbers are ignored. Any thread may probe.
+class Book {
+ public:
+  // Throws a base::Error with the line and the cause if the file is not a book.
+  explicit Book(const base::Path& path);
+
+  std::size_t size() const { return index_.size(); }
+  // The position that the file lists at some place below size(), in no particular order.
+  shogi::Position position(std::size_t index) const;
+
+  // The legal moves listed for this very position, in the file's order.
+  std::vector<BookMove> listed(const shogi::Position& position) const;
+  // The same or, failing that, those of the position turned round with the colours swapped.
+  std::vector<BookMove> probe(const shogi::Position& position) const;
+
+ private:
+  struct Place {
+    std::uint64_t key;
+    std::uint64_t offset;  // Of the sfen line.
+    auto operator<=>(const Place&) const = default;
+  };
+
+  base::Path path_;
+  base::MappedFile file_;
+  std::vector<Place> index_;
+};
+
+// One of the moves within `eval_margin` of the best eval, with a chance in proportion to its count. `random` is any
+// 64 random bits. `moves` must not be empty.
+BookMove choose_book_move(const std::vector<BookMove>& moves, int eval_margin, std::uint64_t random);
+
+}  // namespace yagura::search

@@ -1,0 +1,1 @@
+yagura_library(mate PUBLIC yagura_shogi yagura_base)

@@ -1,0 +1,156 @@
+// Filters that never reject a mate, and let through little else. Only what passes them is played on a board.
+
+#include <array>
+
+#include "search/mate/king_siege.h"
+#include "search/mate/short_mate.h"
+#include "shogi/movegen.h"
+
+namespace yagura::search {
+
+using namespace shogi;
+
+namespace {
+
+// The squares within two steps: from further away, only knights and sliders reach a king's neighbours.
+constexpr std::array<Bitboard, kSquares + 1> kVicinity = [] {
+  std::array<Bitboard, kSquares + 1> table{};
+  const auto close = [](int a, int b) { return a - b <= 2 && b - a <= 2; };
+  for (Square king = 0; king < kSquares; ++king) {
+    for (Square square = 0; square < kSquares; ++square) {
+      if (close(file_of(king), file_of(square)) && close(rank_of(king), rank_of(square))) {
+        table[king] |= Bitboard::of(square);
+      }
+    }
+  }
+  return table;
+}();
+
+}  // namespace
+
+KingSiege::KingSiege(const Position& position)
+    : position_(position), us_(position.side_to_move()), king_(position.king_square(~us_)) {
+  const Bitboard own = position.pieces(us_);
+  const Bitboard occupied = position.occupied();
+  ring_ = king_attacks(king_);
+  const auto add = [&](Square from, Bitboard reach) {
+    twice_ |= once_ & reach;
+    once_ |= reach;
+    attackers_[attacker_count_++] = {reach.low(), reach.high(), from};
+  };
+  const auto add_slider = [&](Square from, Bitboard reach, Bitboard rays) {
+    slid_ |= reach;
+    if (rays.test(king_)) screens_ |= between(from, king_) & occupied;
+    add(from, reach | step_attacks(position.piece_on(from), from));
+  };
+  for (const Square from : position.rooks() & own) add_slider(from, rook_attacks(from, occupied), rook_rays(from));
+  for (const Square from : position.bishops() & own) {
+    add_slider(from, bishop_attacks(from, occupied), bishop_rays(from));
+  }
+  for (const Square from : position.lances() & own) {
+    add_slider(from, lance_attacks(us_, from, occupied), lance_rays(us_, from));
+  }
+  if (screens_ & own) discoverers_ = position.king_blockers(~us_) & own;
+  const Bitboard steppers = own.without(position.rooks() | position.bishops() | position.lances());
+  for (const Square from : steppers&(kVicinity[king_] | position.knights() | discoverers_)) {
+    add(from, step_attacks(position.piece_on(from), from));
+  }
+  flights_ = ring_.without(position.pieces(~us_) | once_);
+
+  const Hand held = position.hand(~us_);
+  can_always_block_ = held.has(kGold) || held.has(kSilver) || held.has(kBishop) || held.has(kRook);
+}
+
+Move KingSiege::mate() const {
+  const Move drop = position_.hand(us_).empty() ? kNoMove : mating_drop();
+  if (drop) return drop;
+  for (int i = 0; i < attacker_count_; ++i) {
+    const Attacker& attacker = attackers_[i];
+    if (const Move move = mating_move(attacker.from, {attacker.low, attacker.high})) return move;
+  }
+  return kNoMove;
+}
+
+bool KingSiege::surely_captured(Square to, Bitboard occupied) const {
+  return position_.attackers_to(~us_, to, occupied).without(screens_ | square_bb(king_)).any();
+}
+
+bool KingSiege::mates(Move move) const { return position_.is_legal(move) && is_checkmate(position_.after(move)); }
+
+// `reach(side, square)` is what the piece attacks on an empty board.
+template <class Reach>
+Move KingSiege::mating_drop(Kind kind, Bitboard targets, Reach reach) const {
+  if (!position_.hand(us_).has(kind)) return kNoMove;
+  targets &= reach(~us_, king_);
+  for (Bitboard rest = flights_; rest && targets;) targets &= reach(~us_, rest.pop());
+  for (const Square to : targets) {
+    const Move move = Move::drop(kind, to);
+    if (!surely_captured(to, position_.occupied()) && mates(move)) return move;
+  }
+  return kNoMove;
+}
+
+Move KingSiege::mating_drop() const {
+  const Bitboard empty = ~position_.occupied();
+  if (flights_.none()) {
+    if (const Move move = mating_drop(kKnight, empty, knight_attacks)) return move;
+  }
+  const Bitboard supported = ring_ & once_ & empty;
+  Bitboard lines = supported;
+  if (!can_always_block_) {
+    lines |= (rook_attacks(king_, ~empty) | bishop_attacks(king_, ~empty)).without(ring_) & empty;
+  }
+  if (lines.none()) return kNoMove;
+  Move move = mating_drop(kGold, supported, gold_attacks);
+  if (!move) move = mating_drop(kSilver, supported, silver_attacks);
+  if (!move) move = mating_drop(kRook, lines, [](Color, Square from) { return rook_rays(from); });
+  if (!move) move = mating_drop(kBishop, lines, [](Color, Square from) { return bishop_rays(from); });
+  if (!move) move = mating_drop(kLance, lines, lance_rays);
+  return move;
+}
+
+Move KingSiege::mating_move(Square from, Bitboard reach) const {
+  const Bitboard origin = square_bb(from);
+  const bool discovers = (discoverers_ & origin).any();
+  const bool uncovers = (slid_ & origin).any();  // Leaving lets a slider see further.
+  const Piece piece = position_.piece_on(from);
+  const Kind kind = kind_of(piece);
+
+  Bitboard targets = reach.without(position_.pieces(us_));
+  if (!discovers) {
+    Bitboard checks = uncovers ? ring_ : ring_ & twice_;
+    if (kind == kKnight) checks |= knight_attacks(~us_, king_);
+    if (!can_always_block_) {
+      if (origin & position_.bishops()) checks |= bishop_rays(king_).without(ring_);
+      if (origin & (position_.rooks() | position_.lances())) checks |= rook_rays(king_).without(ring_);
+    }
+    targets &= checks;
+  }
+  if (targets.none()) return kNoMove;
+
+  const Bitboard left = position_.occupied() ^ origin;
+  const Bitboard kingless = left ^ square_bb(king_);
+  const Bitboard held = twice_ | once_.without(reach);
+  const auto attempt = [&](Square to, bool promotes) {
+    const Bitboard covered = attacks(promotes ? make_piece(us_, promoted(kind)) : piece, to, kingless);
+    if (!discovers && !covered.test(king_)) return false;
+    const Bitboard open = ring_.without(position_.pieces(~us_).without(square_bb(to)) | held | covered);
+    if (open && !uncovers) return false;
+    for (const Square flight : open) {
+      if (position_.attackers_to(us_, flight, kingless).without(origin).none()) return false;
+    }
+    return (discovers || !surely_captured(to, left)) && mates(Move(from, to, promotes));
+  };
+  for (const Square to : targets) {
+    const bool may_promote = can_promote(kind) && ((origin | square_bb(to)) & promotion_zone(us_));
+    if (may_promote && attempt(to, true)) return {from, to, true};
+    if (attempt(to, false)) return {from, to};
+  }
+  return kNoMove;
+}
+
+Move mate_in_one(const Position& position) {
+  return position.king_square(~position.side_to_move()) == kNoSquare ? kNoMove : KingSiege(position).mate();
+}
+
+}  // namespace yagura::search
