@@ -25,7 +25,8 @@ struct AttackTables {
   Bitboard diagonals[kEntries];       // A bishop's.
   Bitboard straights[kEntries];       // A rook's.
   Bitboard file[kEntries];
-  Line lines[kEntries][3];  // The rank, then both diagonals.
+  Bitboard nearby[kEntries];  // Within two steps of a king.
+  Line lines[kEntries][3];    // The rank, then both diagonals.
   // By the slider's place on its line and the seven inner blockers: the whole files, or ranks, that it reaches.
   Bitboard files_reached[9][128];
   Bitboard ranks_reached[9][128];

@@ -51,6 +51,13 @@ class alignas(16) Bitboard {
   constexpr Bitboard& operator^=(Bitboard other) { return *this = *this ^ other; }
   constexpr bool operator==(const Bitboard&) const = default;
 
+  // The same walk as a range-for, and faster where the body is tiny, since it is compiled once for each word.
+  template <class Visit>
+  constexpr void for_each(Visit visit) const {
+    for (std::uint64_t bits = low_; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+    for (std::uint64_t bits = high_; bits != 0; bits &= bits - 1) visit(kLowSquares + std::countr_zero(bits));
+  }
+
   // A set is its own iterator, and ends when it is empty.
   struct End {};
   constexpr Bitboard begin() const { return *this; }

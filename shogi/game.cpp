@@ -1,8 +1,6 @@
 #include "shogi/game.h"
 
-#include "base/error.h"
 #include "shogi/movegen.h"
-#include "shogi/sfen.h"
 
 namespace yagura::shogi {
 
@@ -25,7 +23,7 @@ bool can_declare_win(const Position& position) {
 }
 
 void Game::play(Move move) {
-  if (!position().is_legal(move)) base::fail("{} is not legal here ({})", to_usi(move), position().why_illegal(move));
+  position().require_legal(move);
   positions_.push_back(position().after(move));
   moves_.push_back(move);
 }

@@ -22,6 +22,7 @@ struct Psfen {
   auto operator<=>(const Psfen&) const = default;
 };
 
+// These throw a base::Error if a king is missing, since the rest then does not fit in 32 bytes.
 Hcp to_hcp(const Position& position);
 Psfen to_psfen(const Position& position);
 
@@ -64,6 +65,8 @@ constexpr float score_for(Color side, Result result) {
   return result == win_for(side) ? 1.0F : result == win_for(~side) ? 0.0F : 0.5F;
 }
 
+// Throws a base::Error unless the move is well formed and the result known.
+void check_fields(const Hcpe& record);
 // The record's position. Throws a base::Error with the cause unless position, move and result are all possible.
 Position validate(const Hcpe& record);
 

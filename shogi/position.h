@@ -18,6 +18,9 @@ struct Setup {
   bool operator==(const Setup&) const = default;
 };
 
+// Composers sometimes draw two pawns on a file, or a piece that could never move. Game records may start so.
+enum class Diagram : std::uint8_t { kPlayable, kComposed };
+
 // A possible position, with no history. It is small, plain data: to take a move back, keep a copy.
 // Either king may be missing, as in mate problems.
 class Position {
@@ -26,7 +29,7 @@ class Position {
   Position();
   // Throws a base::Error that names what is impossible: too many pieces, two pawns on a file, a piece that could never
   // move, or a king that can be captured.
-  explicit Position(const Setup& setup);
+  explicit Position(const Setup& setup, Diagram diagram = Diagram::kPlayable);
   Setup setup() const;
 
   Color side_to_move() const { return side_; }
@@ -73,6 +76,8 @@ class Position {
   bool is_legal(Move move) const;
   // The cause in a few words, such as "no piece on 7g", or nothing if the move is legal.
   std::string why_illegal(Move move) const;
+  // Throws a base::Error with the move and that cause.
+  void require_legal(Move move) const;
   // Whether the mover's pawn, dropped on this empty square in front of the enemy king, would mate.
   bool is_pawn_drop_mate(Square to) const;
 
@@ -99,8 +104,13 @@ class Position {
   static constexpr int kKingLike = 0;
   static constexpr std::uint64_t kHandMixer = 0x9E3779B97F4A7C15;
 
+  enum class Fault : std::uint8_t;
+
+  Fault fault_of(Move move) const;
+  Fault fault_of_drop(Move move) const;
+  bool exposes_king(Move move) const;
   void toggle(Piece piece, Square square);
-  void check_possible() const;
+  void check_playable() const;
 
   std::array<Bitboard, 2> sides_;
   std::array<Bitboard, kKing> movers_;

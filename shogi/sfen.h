@@ -30,6 +30,6 @@ Position parse_sfen(std::string_view sfen);
 // "startpos moves ..." or "sfen S moves ...": what follows `position` in USI.
 std::string to_usi(const Game& game);
 // "[position] startpos|[sfen] S [moves ...]", so a bare SFEN will do. Every move must be legal.
-Game parse_usi_game(std::string_view text);
+Game parse_usi_game(std::string_view text, Diagram diagram = Diagram::kPlayable);
 
 }  // namespace yagura::shogi

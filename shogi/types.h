@@ -8,6 +8,7 @@ namespace yagura::shogi {
 
 enum Color : std::uint8_t { kBlack, kWhite };
 constexpr Color operator~(Color side) { return static_cast<Color>(side ^ 1); }
+constexpr const char* name_of(Color side) { return side == kBlack ? "Black" : "White"; }
 
 // file * 9 + rank, both counted from 0: 1a is 0, 1i is 8 and 9i is 80.
 using Square = int;
@@ -33,6 +34,7 @@ constexpr int kKinds = 15;
 
 // The order of hands in packed positions and input planes; backwards, it is the order of SFEN and KIF.
 inline constexpr Kind kHandKinds[] = {kPawn, kLance, kKnight, kSilver, kGold, kBishop, kRook};
+inline constexpr const char* kKindNames[] = {"", "pawn", "lance", "knight", "silver", "bishop", "rook", "gold", "king"};
 // How many of each unpromoted kind a set has.
 inline constexpr int kPiecesInSet[] = {0, 18, 4, 4, 4, 2, 2, 4, 2};
 

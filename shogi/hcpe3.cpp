@@ -1,0 +1,95 @@
+#include "shogi/hcpe3.h"
+
+#include <cstring>
+#include <limits>
+
+#include "base/error.h"
+#include "shogi/movegen.h"
+
+namespace yagura::shogi {
+namespace {
+
+struct GameHeader {
+  Hcp start;
+  std::uint16_t moves;
+  std::uint8_t result_and_flags;
+  std::uint8_t opponent;
+};
+static_assert(sizeof(GameHeader) == 36);
+
+struct MoveHeader {
+  Move move;
+  std::int16_t eval;
+  std::uint16_t candidates;
+};
+static_assert(sizeof(MoveHeader) == 6);
+
+constexpr std::uint8_t kResultBits = 3;
+
+template <class T>
+void append(std::string& out, const T& value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+template <class T>
+T take(std::string_view& bytes) {
+  if (bytes.size() < sizeof(T)) base::fail("the file is truncated");
+  T value{};
+  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.remove_prefix(sizeof value);
+  return value;
+}
+
+void take_game(std::string_view& bytes, Hcpe3Game& game) {
+  const auto header = take<GameHeader>(bytes);
+  Position position = unpack(header.start);
+  game.start = header.start;
+  game.result = static_cast<Result>(header.result_and_flags & kResultBits);
+  game.flags = header.result_and_flags & ~kResultBits;
+  game.opponent = header.opponent;
+  if (game.result == Result::kUnknown) base::fail("the result is not 0, 1 or 2");
+  game.moves.resize(header.moves);
+  for (Hcpe3Move& move : game.moves) {
+    const auto fields = take<MoveHeader>(bytes);
+    if (fields.candidates > kMaxLegalMoves) base::fail("a move has {} candidates", fields.candidates);
+    move.move = fields.move;
+    move.eval = fields.eval;
+    move.candidates.resize(fields.candidates);
+    for (MoveVisits& candidate : move.candidates) {
+      candidate = take<MoveVisits>(bytes);
+      if (candidate.move != move.move) position.require_legal(candidate.move);
+    }
+    position.require_legal(move.move);
+    position.play(move.move);
+  }
+}
+
+}  // namespace
+
+void append_hcpe3(std::string& out, const Hcpe3Game& game) {
+  if (game.result == Result::kUnknown) base::fail("hcpe3 cannot hold a game without a result");
+  if (game.moves.size() > std::numeric_limits<std::uint16_t>::max()) base::fail("hcpe3 cannot hold so long a game");
+  append(out, GameHeader{game.start, static_cast<std::uint16_t>(game.moves.size()),
+                         static_cast<std::uint8_t>(static_cast<int>(game.result) | game.flags), game.opponent});
+  for (const Hcpe3Move& move : game.moves) {
+    append(out, MoveHeader{move.move, move.eval, static_cast<std::uint16_t>(move.candidates.size())});
+    for (const MoveVisits& candidate : move.candidates) append(out, candidate);
+  }
+}
+
+Hcpe3Reader::Hcpe3Reader(const base::Path& path) : path_(path), file_(path) {}
+
+bool Hcpe3Reader::next(Hcpe3Game& game) {
+  if (offset_ >= size()) return false;
+  std::string_view rest = file_.bytes().substr(offset_);
+  try {
+    take_game(rest, game);
+  } catch (const base::Error& error) {
+    if (offset_ == 0) base::fail("{}: not an hcpe3 file, or a damaged one: {}", path_.string(), error.what());
+    base::fail("{}: the game at byte {} is damaged: {}", path_.string(), offset_, error.what());
+  }
+  offset_ = size() - rest.size();
+  return true;
+}
+
+}  // namespace yagura::shogi

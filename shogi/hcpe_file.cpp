@@ -1,0 +1,69 @@
+#include "shogi/hcpe_file.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/error.h"
+
+namespace yagura::shogi {
+namespace {
+
+constexpr std::size_t kSampledRecords = 64;
+
+template <class Record, class Check>
+bool starts_with_valid(std::string_view bytes, Check check) {
+  Record record{};
+  if (bytes.size() < sizeof record) return false;
+  std::memcpy(&record, bytes.data(), sizeof record);
+  try {
+    check(record);
+  } catch (const base::Error&) {
+    return false;
+  }
+  return true;
+}
+
+// A guess at what a file is whose first record is not hcpe's.
+const char* other_format(std::string_view bytes) {
+  if (starts_with_valid<Hcp>(bytes, [](const Hcp& packed) { unpack(packed); })) return "; it may be hcpe3";
+  if (starts_with_valid<Psv>(bytes, [](const Psv& record) { to_hcpe(record); })) return "; it may be psv";
+  return " (`yagura prepare` makes one from game records)";
+}
+
+template <class Decode>
+auto decode_record(const HcpeFile& file, std::size_t index, Decode decode) {
+  try {
+    return decode(file[index]);
+  } catch (const base::Error& error) {
+    base::fail("{}: record {} is damaged: {}", file.path().string(), index + 1, error.what());
+  }
+}
+
+}  // namespace
+
+HcpeFile::HcpeFile(const base::Path& path) : path_(path), file_(path) {
+  const std::string_view bytes = file_.bytes();
+  if (bytes.empty()) return;
+  if (!starts_with_valid<Hcpe>(bytes, validate))
+    base::fail("{}: not an hcpe file{}", path.string(), other_format(bytes));
+  if (bytes.size() % sizeof(Hcpe) != 0) {
+    base::fail("{}: truncated: {} bytes are not a whole number of {}-byte hcpe records", path.string(), bytes.size(),
+               sizeof(Hcpe));
+  }
+  for (std::size_t i = 1; i <= kSampledRecords; ++i) position((size() - 1) * i / kSampledRecords);
+}
+
+std::span<const Hcpe> HcpeFile::records() const {
+  return {reinterpret_cast<const Hcpe*>(file_.bytes().data()), file_.bytes().size() / sizeof(Hcpe)};
+}
+
+Position HcpeFile::position(std::size_t index) const { return decode_record(*this, index, validate); }
+
+BoardView HcpeFile::view(std::size_t index) const {
+  return decode_record(*this, index, [](const Hcpe& record) {
+    check_fields(record);
+    return view_of(record.position);
+  });
+}
+
+}  // namespace yagura::shogi
