@@ -1,0 +1,176 @@
+#pragma once
+
+// The main loop that every convolution shares: a board in shared memory, weights straight from L2 into registers.
+
+#include <type_traits>
+
+#include "kernels/inference.h"
+#include "kernels/warp.h"
+
+namespace yagura::kernels {
+
+// A lane's share of one group by one tile: two channels at each of two squares.
+struct Quad {
+  Float2 at[2];
+};
+
+template <Arithmetic kArithmetic>
+struct Fragment {
+  using Sum = std::conditional_t<kArithmetic == Arithmetic::kInt8, int, float>;
+  Sum sums[4];
+
+  YAGURA_DEVICE Quad get() const {
+    const auto at = [this](int i) { return Float2{static_cast<float>(sums[i]), static_cast<float>(sums[i + 2])}; };
+    return {{at(0), at(1)}};
+  }
+  YAGURA_DEVICE void set(const Quad& quad) {
+    YAGURA_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      sums[i] = static_cast<Sum>(quad.at[i].x);
+      sums[i + 2] = static_cast<Sum>(quad.at[i].y);
+    }
+  }
+};
+
+template <>
+struct Fragment<Arithmetic::kHalfSums> {
+  Half2 sums[2];
+
+  YAGURA_DEVICE Quad get() const {
+    const Float2 even = unpack_half2(sums[0]);
+    const Float2 odd = unpack_half2(sums[1]);
+    return {{{even.x, odd.x}, {even.y, odd.y}}};
+  }
+  YAGURA_DEVICE void set(const Quad& quad) {
+    sums[0] = pack_half2(quad.at[0].x, quad.at[1].x);
+    sums[1] = pack_half2(quad.at[0].y, quad.at[1].y);
+  }
+};
+
+// Where a lane's Quad lies within its group and tile.
+YAGURA_DEVICE int quad_channel(int lane) { return channel_of_row(lane / 4); }
+YAGURA_DEVICE int quad_slot(int lane, int i) { return lane % 4 * 2 + i; }
+
+// A warp's sums: kGroups groups of channels, over the whole board.
+template <Arithmetic kArithmetic, int kGroups>
+struct Sums {
+  Fragment<kArithmetic> of[kGroups][kTiles];
+};
+
+// The steps that a warp takes at each tap.
+struct StepRange {
+  int first;
+  int count;
+};
+
+// A warp's weights, fetched one step ahead of their use.
+template <int kGroups>
+class WeightStream {
+ public:
+  struct Step {
+    Bytes16 halves[kGroups][2];
+  };
+
+  // `groups` is the number in the whole layer.
+  YAGURA_DEVICE WeightStream(const Bytes16* fragments, int groups, int first_group, int first_step = 0)
+      : at_(fragments + (first_step * groups + first_group) * kGroupFragments + lane_index()),
+        stride_(groups * kGroupFragments) {
+    fetch();
+  }
+
+  // Hands over the step in hand, and starts to fetch the one `distance` steps on.
+  YAGURA_DEVICE Step next(int distance) {
+    const Step step = ahead_;
+    at_ += distance * stride_;
+    fetch();
+    return step;
+  }
+
+ private:
+  YAGURA_DEVICE void fetch() {
+    YAGURA_UNROLL
+    for (int i = 0; i < 2 * kGroups; ++i) ahead_.halves[i / 2][i % 2] = load_constant(at_ + i * kWarpSize);
+  }
+
+  const Bytes16* at_;
+  int stride_;
+  Step ahead_;
+};
+
+// A board in shared memory as a convolution reads it. Both pointers are aligned to kBankBytes.
+struct Operand {
+  const std::byte* board;
+  const std::byte* zeros;
+  BoardShape shape;
+};
+
+// Adds at least one step of each tap to `sums`: of a 3x3 convolution, or with kTapCount 1 of a 1x1.
+template <int kTapCount, Arithmetic kArithmetic, int kGroups>
+YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, WeightStream<kGroups>& weights, const Operand& operand,
+                              StepRange steps) {
+  const int slot = lane_index() % 8;
+  const int column = lane_index() / 8 * 16;
+  const int stride = operand.shape.stride();
+  SharedAddress rows[kTiles];
+  YAGURA_UNROLL
+  for (int tile = 0; tile < kTiles; ++tile) {
+    rows[tile] = shared_address(operand.board) + square_of(tile, slot) * stride + column;
+  }
+
+  YAGURA_UNROLL
+  for (int tap = kCentreTap - kTapCount / 2; tap <= kCentreTap + kTapCount / 2; ++tap) {
+    int offset = steps.first * kStepBytes + tap_shift(tap) * stride;
+    int left = steps.count;
+    // Kept as a loop, so that the compiler cannot move a fetch next to its use.
+    YAGURA_NO_UNROLL
+    do {
+      const auto step = weights.next(--left > 0 ? 1 : operand.shape.steps - steps.count + 1);
+      YAGURA_UNROLL
+      for (int tile = 0; tile < kTiles; ++tile) {
+        if (tap_leaves_board(square_of(tile, 1), tap)) continue;
+        // Of a live tile only the corner can be off the board. Its zeros are in the banks that its row would be in.
+        const bool off_board = tap_leaves_board(square_of(tile, 0), tap) && slot == 0;
+        const SharedAddress zeros = shared_address(operand.zeros) + column + (offset & (kBankBytes - 1));
+        const Bytes16 inputs = load_matrices(off_board ? zeros : rows[tile] + offset);
+        YAGURA_UNROLL
+        for (int i = 0; i < 2 * kGroups; ++i) {
+          const int half = i / kGroups;
+          mma(sums.of[i % kGroups][tile].sums, step.halves[i % kGroups][half], inputs.word[2 * half],
+              inputs.word[2 * half + 1]);
+        }
+      }
+      offset += kStepBytes;
+    } while (left > 0);
+  }
+}
+
+// The x extent of a block works on one board. These share a job among its threads, and need a barrier after them.
+
+YAGURA_DEVICE void clear_zeros(std::byte* zeros) {
+  for (int i = static_cast<int>(threadIdx.x); i < kZerosBytes / 16; i += static_cast<int>(blockDim.x)) {
+    reinterpret_cast<Bytes16*>(zeros)[i] = {};
+  }
+}
+
+// Completed by wait_for_copies().
+YAGURA_DEVICE void fetch_board(std::byte* shared, const std::byte* global, BoardShape shape) {
+  for (int at = static_cast<int>(threadIdx.x) * 16; at < shape.size(); at += static_cast<int>(blockDim.x) * 16) {
+    copy_async(shared + at, global + at);
+  }
+}
+
+YAGURA_DEVICE std::byte* board_at(std::byte* boards, int index, BoardShape shape) {
+  return boards + static_cast<std::size_t>(index) * shape.size();
+}
+
+// Calls `body` with the arithmetic as a compile-time constant.
+template <class Body>
+void with_arithmetic(Arithmetic arithmetic, Body body) {
+  switch (arithmetic) {
+    case Arithmetic::kFloatSums: return body(std::integral_constant<Arithmetic, Arithmetic::kFloatSums>());
+    case Arithmetic::kHalfSums: return body(std::integral_constant<Arithmetic, Arithmetic::kHalfSums>());
+    case Arithmetic::kInt8: return body(std::integral_constant<Arithmetic, Arithmetic::kInt8>());
+  }
+}
+
+}  // namespace yagura::kernels

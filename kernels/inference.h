@@ -1,0 +1,131 @@
+#pragma once
+
+// The inference kernels, in the order that they run. All pointers are to device memory unless they say pinned.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "kernels/device.h"
+#include "kernels/layout.h"
+#include "shogi/board_view.h"
+
+namespace yagura::kernels {
+
+enum class Arithmetic { kFloatSums, kHalfSums, kInt8 };
+enum class Activation { kRelu, kSwish };
+
+// byte = round(value * inverse_step) + zero_point, cut to 0..255.
+struct Quantizer {
+  float inverse_step = 0;
+  float zero_point = 0;
+};
+
+struct ConvolutionWeights {
+  const Bytes16* fragments = nullptr;  // Followed by one more tap of anything, for the last prefetch to land on.
+  // [channel]. An INT8 layer after a swish has [edge class][channel], since its zero point comes in once for each tap
+  // that is on the board.
+  const float* bias = nullptr;
+  const float* scale = nullptr;  // [channel], INT8 only.
+};
+
+struct ExcitationWeights {
+  int hidden = 0;                 // 0 where a block has no squeeze-and-excitation.
+  const float* reduce = nullptr;  // [hidden][channel]
+  const float* reduce_bias = nullptr;
+  const float* expand = nullptr;  // [hidden][channel]
+  const float* expand_bias = nullptr;
+};
+
+struct TowerLayer {
+  ConvolutionWeights weights;    // The tower's fragments follow one another without a gap.
+  Quantizer output;              // INT8: how the next layer reads this one.
+  ExcitationWeights excitation;  // On a block's second layer.
+};
+
+// What all the kernels of one network share.
+struct TowerShape {
+  int channels = 0;
+  Activation activation = Activation::kRelu;
+  Arithmetic arithmetic = Arithmetic::kFloatSums;
+  bool excited = false;  // Some block has squeeze-and-excitation.
+
+  constexpr bool int8() const { return arithmetic == Arithmetic::kInt8; }
+  constexpr BoardShape trunk() const { return BoardShape::halves(channels); }
+  constexpr BoardShape operand() const { return int8() ? BoardShape::bytes(channels) : trunk(); }
+};
+
+// A batch's boards between kernels. A graph is launched for up to `slots` boards; blocks past *count leave at once.
+struct Boards {
+  int slots = 0;
+  int* count = nullptr;
+  std::byte* trunk = nullptr;         // fp16: what the skip connections carry.
+  std::byte* quantized = nullptr;     // INT8 only: the trunk as the next convolution reads it.
+  std::byte* middle = nullptr;        // Layered kernels only: between a block's two convolutions.
+  std::byte* unscaled = nullptr;      // Layered kernels only: on the way into an excitation.
+  std::byte* value_planes = nullptr;  // Rounded up to a multiple of kValueBoards boards.
+};
+
+// Pinned: kernels read the request and write the reply themselves, so no copies are queued.
+struct Request {
+  struct Header {
+    int count = 0;
+    float inverse_temperature = 1;
+  };
+  const Header* header = nullptr;
+  const shogi::BoardView* positions = nullptr;
+  const std::uint32_t* label_starts = nullptr;
+  const std::uint16_t* labels = nullptr;
+  float* priors = nullptr;
+  float* value_terms = nullptr;  // [board][group of the value layer]: they add up to the logit, less its bias.
+};
+
+struct StemWeights {
+  ConvolutionWeights board;
+  const float* hand = nullptr;  // [plane][channel]
+  int hand_planes = 0;
+  Quantizer output;
+};
+constexpr int kStemInputs = 64;
+
+// Builds the input planes and convolves them into the trunk. Sets *boards.count.
+void run_stem(const TowerShape& shape, const StemWeights& weights, const Request& request, const Boards& boards,
+              Stream& stream);
+
+// How the resident tower divides its work.
+struct ResidentPlan {
+  int groups_per_warp = 0;
+  int warps_per_board = 0;
+  int boards_per_block = 0;  // At most: fewer also work.
+  int shared_per_board = 0;
+};
+
+// Nothing if a board does not fit a block's registers and shared memory.
+std::optional<ResidentPlan> plan_resident(const TowerShape& shape);
+
+// The whole tower in one launch, each board staying in shared memory.
+void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const TowerLayer* layers, int layer_count,
+                        const Boards& boards, Stream& stream);
+
+// One residual block, a launch a layer, each board spread over many multiprocessors.
+void run_layered_block(const TowerShape& shape, const TowerLayer& first, const TowerLayer& second, const Boards& boards,
+                       Stream& stream);
+
+// Each head's 27 planes are padded to 32, policy first.
+constexpr int kHeadPlanes = 32;
+constexpr BoardShape kValuePlanes = BoardShape::halves(kHeadPlanes);
+constexpr int kValueBoards = 8;
+
+struct HeadWeights {
+  ConvolutionWeights planes;
+  const float* policy_bias = nullptr;  // [label]
+  ConvolutionWeights value_hidden;     // One tap; input square * kHeadPlanes + plane.
+  const float* value_output = nullptr;
+  int value_groups = 0;
+};
+
+// The softmax over each position's labels, and the terms of its value.
+void run_heads(const TowerShape& shape, const HeadWeights& weights, const Request& request, const Boards& boards,
+               Stream& stream);
+
+}  // namespace yagura::kernels

@@ -1,0 +1,128 @@
+// The tower a layer at a time. A block computes 32 channels of one board and its warps split the input channels, so
+// even one board keeps many multiprocessors busy, and any width fits.
+
+#include <algorithm>
+
+#include "kernels/excitation.cuh"
+#include "kernels/launch.h"
+
+namespace yagura::kernels {
+namespace {
+
+constexpr int kGroups = kChannelMultiple / kGroupChannels;
+constexpr int kMostWarps = 8;
+
+// Each warp's part of one group's sums. They take the place of the board once it has been read.
+struct alignas(16) PartialSums {
+  Quad of[kTiles][kWarpSize];
+};
+
+// Destination's pointers are to the first board of the batch.
+YAGURA_DEVICE Destination for_board(Destination to, int board) {
+  if (to.writes_halves) to.halves = board_at(to.halves, board, BoardShape::halves(to.channels));
+  if (to.writes_bytes) to.bytes = board_at(to.bytes, board, BoardShape::bytes(to.channels));
+  return to;
+}
+
+YAGURA_DEVICE Quad total(const PartialSums* partials, int tile) {
+  Quad sum{};
+  for (int warp = 0; warp < warp_count(); ++warp) {
+    const Quad part = partials[warp].of[tile][lane_index()];
+    YAGURA_UNROLL
+    for (int i = 0; i < 2; ++i) sum.at[i] = {sum.at[i].x + part.at[i].x, sum.at[i].y + part.at[i].y};
+  }
+  return sum;
+}
+
+}  // namespace
+
+// blockIdx.x picks the channels and blockIdx.y the board.
+template <Arithmetic kArithmetic>
+__global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
+    layered_convolution(TowerShape shape, ConvolutionWeights layer, std::byte* inputs, Destination outputs,
+                        const int* count) {
+  const int board = static_cast<int>(blockIdx.y);
+  if (board >= *count) return;
+  std::byte* zeros = dynamic_shared();
+  std::byte* shared_board = zeros + kZerosBytes;
+  const Operand input{shared_board, zeros, shape.operand()};
+  fetch_board(shared_board, board_at(inputs, board, input.shape), input.shape);
+  clear_zeros(zeros);
+
+  const int groups = shape.channels / kGroupChannels;
+  const int first_group = static_cast<int>(blockIdx.x) * kGroups;
+  const int first_step = warp_index() * input.shape.steps / warp_count();
+  const int end_step = (warp_index() + 1) * input.shape.steps / warp_count();
+  WeightStream<kGroups> weights(layer.fragments, groups, first_group, first_step);
+  Sums<kArithmetic, kGroups> sums{};
+  wait_for_copies();
+  sync_block();
+  accumulate<kTaps>(sums, weights, input, {first_step, end_step - first_step});
+
+  auto* partials = reinterpret_cast<PartialSums*>(shared_board);
+  const Destination to = for_board(outputs, board);
+  YAGURA_UNROLL
+  for (int group = 0; group < kGroups; ++group) {
+    sync_block();
+    YAGURA_UNROLL
+    for (int tile = 0; tile < kTiles; ++tile)
+      partials[warp_index()].of[tile][lane_index()] = sums.of[group][tile].get();
+    sync_block();
+    with_activation(shape.activation, [&](auto activation) {
+      const GroupFinisher<kArithmetic, decltype(activation)::value> finisher(layer, first_group + group);
+      for (int tile = warp_index(); tile < kTiles; tile += warp_count())
+        finisher.finish(tile, total(partials, tile), to);
+    });
+  }
+}
+
+// A block a board.
+__global__ void layered_excitation(Activation activation, ExcitationWeights weights, std::byte* unscaled,
+                                   Destination outputs, const int* count) {
+  __shared__ ExcitationScratch scratch;
+  const int board = static_cast<int>(blockIdx.x);
+  if (board >= *count) return;
+  with_activation(activation, [&](auto constant) {
+    excite<decltype(constant)::value>(weights, board_at(unscaled, board, BoardShape::halves(outputs.channels)), scratch,
+                                      for_board(outputs, board), [] { sync_block(); });
+  });
+}
+
+void run_layered_block(const TowerShape& shape, const TowerLayer& first, const TowerLayer& second, const Boards& boards,
+                       Stream& stream) {
+  const int steps = shape.operand().steps;
+  const int warps = divide_up(steps, divide_up(steps, kMostWarps));
+  const LaunchShape launch_shape{
+      .blocks = {shape.channels / kChannelMultiple, boards.slots},
+      .threads = {warps * kWarpSize},
+      .shared_bytes = kZerosBytes + std::max(shape.operand().size(), warps * static_cast<int>(sizeof(PartialSums)))};
+  const auto convolve = [&](const TowerLayer& layer, std::byte* inputs, const Destination& outputs) {
+    with_arithmetic(shape.arithmetic, [&](auto arithmetic) {
+      launch(layered_convolution<decltype(arithmetic)::value>, launch_shape, stream, shape, layer.weights, inputs,
+             outputs, boards.count);
+    });
+  };
+
+  convolve(first, shape.int8() ? boards.quantized : boards.trunk,
+           {.channels = shape.channels,
+            .halves = boards.middle,
+            .bytes = boards.middle,
+            .quantizer = first.output,
+            .writes_halves = !shape.int8(),
+            .writes_bytes = shape.int8()});
+  const Destination trunk{.channels = shape.channels,
+                          .halves = boards.trunk,
+                          .bytes = boards.quantized,
+                          .quantizer = second.output,
+                          .writes_bytes = shape.int8(),
+                          .adds_skip = true};
+  if (second.excitation.hidden == 0) {
+    convolve(second, boards.middle, trunk);
+  } else {
+    convolve(second, boards.middle, {.channels = shape.channels, .halves = boards.unscaled});
+    launch(layered_excitation, {.blocks = {boards.slots}, .threads = {kMostWarps * kWarpSize}}, stream,
+           shape.activation, second.excitation, boards.unscaled, trunk, boards.count);
+  }
+}
+
+}  // namespace yagura::kernels
