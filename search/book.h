@@ -41,7 +41,7 @@ class Book {
  private:
   struct Place {
     std::uint64_t key;
-    std::uint64_t offset;  // Of the sfen line.
+    std::uint64_t offset;  // Of the SFEN, after the word `sfen`.
     auto operator<=>(const Place&) const = default;
   };
 

@@ -1,32 +1,13 @@
 // Filters that never reject a mate, and let through little else. Only what passes them is played on a board.
 
-#include <array>
-
 #include "search/mate/king_siege.h"
+
 #include "search/mate/short_mate.h"
 #include "shogi/movegen.h"
 
 namespace yagura::search {
 
 using namespace shogi;
-
-namespace {
-
-// The squares within two steps: from further away, only knights and sliders reach a king's neighbours.
-constexpr std::array<Bitboard, kSquares + 1> kVicinity = [] {
-  std::array<Bitboard, kSquares + 1> table{};
-  const auto close = [](int a, int b) { return a - b <= 2 && b - a <= 2; };
-  for (Square king = 0; king < kSquares; ++king) {
-    for (Square square = 0; square < kSquares; ++square) {
-      if (close(file_of(king), file_of(square)) && close(rank_of(king), rank_of(square))) {
-        table[king] |= Bitboard::of(square);
-      }
-    }
-  }
-  return table;
-}();
-
-}  // namespace
 
 KingSiege::KingSiege(const Position& position)
     : position_(position), us_(position.side_to_move()), king_(position.king_square(~us_)) {
@@ -52,7 +33,7 @@ KingSiege::KingSiege(const Position& position)
   }
   if (screens_ & own) discoverers_ = position.king_blockers(~us_) & own;
   const Bitboard steppers = own.without(position.rooks() | position.bishops() | position.lances());
-  for (const Square from : steppers&(kVicinity[king_] | position.knights() | discoverers_)) {
+  for (const Square from : steppers&(kAttackTables.nearby[king_] | position.knights() | discoverers_)) {
     add(from, step_attacks(position.piece_on(from), from));
   }
   flights_ = ring_.without(position.pieces(~us_) | once_);

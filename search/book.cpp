@@ -1,0 +1,155 @@
+#include "search/book.h"
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "shogi/sfen.h"
+
+namespace yagura::search {
+
+using namespace shogi;
+
+namespace {
+
+// The next line without its comment and its outer blanks.
+std::string_view take_statement(std::string_view& text) {
+  const std::string_view line = base::take_line(text);
+  return base::trim(line.substr(0, std::min(line.find('#'), line.find("//"))));
+}
+
+// A hash of an SFEN that ignores its move number and the order of its hands, taken without parsing the board.
+std::uint64_t key_of(std::string_view sfen) {
+  const std::hash<std::string_view> hash;
+  std::uint64_t key = hash(base::take_word(sfen));
+  key += hash(base::take_word(sfen)) << 1;
+  std::uint64_t count = 0;
+  for (const char& c : base::take_word(sfen)) {
+    if (c >= '0' && c <= '9') {
+      count = count * 10 + (c - '0');
+    } else {
+      key += std::max<std::uint64_t>(std::exchange(count, 0), 1) * hash({&c, 1});
+    }
+  }
+  return key;
+}
+
+// "MOVE [REPLY [EVAL [DEPTH [COUNT]]]]", or nothing if the line is not one. An unknown field is `none` or, in lines
+// with single blanks and all five fields, empty.
+std::optional<BookMove> parse_move(std::string_view line) {
+  const bool has_empty_fields = line.find("  ") != std::string_view::npos && std::ranges::count(line, ' ') <= 4;
+  const auto take_field = [&] {
+    if (!has_empty_fields) return base::take_word(line);
+    const std::string_view field = line.substr(0, line.find(' '));
+    line.remove_prefix(std::min(line.size(), field.size() + 1));
+    return field;
+  };
+  const auto take_number = [&]<class T>(T& value) {
+    const std::string_view field = take_field();
+    const std::optional<T> number = base::parse_number<T>(field);
+    value = number.value_or(value);
+    return number || field.empty() || field == "none";
+  };
+  const std::string_view move = take_field();
+  BookMove entry{move_from_usi(move), move_from_usi(take_field())};
+  const bool known = entry.move || move == "resign" || move == "win" || move == "none";
+  if (known && take_number(entry.eval) && take_number(entry.depth) && take_number(entry.count)) return entry;
+  return std::nullopt;
+}
+
+Position turned(const Position& position) {
+  const Setup from = position.setup();
+  Setup to{.hands = {from.hands[kWhite], from.hands[kBlack]}, .side_to_move = ~from.side_to_move};
+  for (const Square square : position.occupied()) {
+    const Piece piece = from.board[square];
+    to.board[relative_square(kWhite, square)] = make_piece(~color_of(piece), kind_of(piece));
+  }
+  return Position(to);
+}
+
+Move turned(Move move) {
+  if (!move) return move;
+  const Square from = move.is_drop() ? move.from() : relative_square(kWhite, move.from());
+  return {from, relative_square(kWhite, move.to()), move.promotes()};
+}
+
+}  // namespace
+
+Book::Book(const base::Path& path) : path_(path), file_(path) {
+  std::string_view text = file_.bytes();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    base::fail("{}: the book is in UTF-16; save it as UTF-8", path.string());
+  }
+  base::take_prefix(text, "\xEF\xBB\xBF");
+  for (std::uint64_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_statement(text);
+    std::string_view rest = line;
+    if (base::take_word(rest) == "sfen") {
+      index_.push_back({key_of(rest), static_cast<std::uint64_t>(rest.data() - file_.bytes().data())});
+    } else if (!line.empty() && (index_.empty() || !parse_move(line))) {
+      base::fail("{}:{}: expected {} of a YaneuraOu book, not \"{}\"", path.string(), number,
+                 index_.empty() ? "the first sfen line" : "a move or an sfen line", base::excerpt(line));
+    }
+  }
+  std::ranges::sort(index_);
+}
+
+Position Book::position(std::size_t index) const {
+  std::string_view text = file_.bytes().substr(index_[index].offset);
+  const std::string_view sfen = take_statement(text);
+  try {
+    return parse_sfen(sfen);
+  } catch (const base::Error& error) {
+    base::fail("{}: sfen {}: {}", path_.string(), base::excerpt(sfen), error.what());
+  }
+}
+
+std::vector<BookMove> Book::listed(const Position& position) const {
+  std::vector<BookMove> moves;
+  for (const Place& place : std::ranges::equal_range(index_, key_of(to_sfen(position)), {}, &Place::key)) {
+    std::string_view text = file_.bytes().substr(place.offset);
+    base::take_line(text);
+    while (!text.empty()) {
+      const std::string_view line = take_statement(text);
+      if (line.empty()) continue;
+      std::optional<BookMove> entry = parse_move(line);
+      if (!entry) break;  // The next position.
+      if (!position.is_legal(entry->move) || std::ranges::count(moves, entry->move, &BookMove::move) > 0) continue;
+      if (!position.after(entry->move).is_legal(entry->reply)) entry->reply = kNoMove;
+      moves.push_back(*entry);
+    }
+  }
+  return moves;
+}
+
+std::vector<BookMove> Book::probe(const Position& position) const {
+  std::vector<BookMove> moves = listed(position);
+  if (!moves.empty()) return moves;
+  moves = listed(turned(position));
+  for (BookMove& entry : moves) {
+    entry.move = turned(entry.move);
+    entry.reply = turned(entry.reply);
+  }
+  return moves;
+}
+
+BookMove choose_book_move(const std::vector<BookMove>& moves, int eval_margin, std::uint64_t random) {
+  const BookMove& best = *std::ranges::max_element(moves, {}, &BookMove::eval);
+  const auto weight = [&](const BookMove& entry) {
+    const bool close = std::int64_t{best.eval} - entry.eval <= eval_margin;
+    return close ? std::min(entry.count, std::uint64_t{1} << 48) : 0;
+  };
+  std::uint64_t total = 0;
+  for (const BookMove& entry : moves) total += weight(entry);
+  if (total == 0) return best;
+  random %= total;
+  for (const BookMove& entry : moves) {
+    if (random < weight(entry)) return entry;
+    random -= weight(entry);
+  }
+  return best;
+}
+
+}  // namespace yagura::search
