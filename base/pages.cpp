@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <ctime>
 #include <fstream>
 
@@ -17,6 +18,8 @@ Pages::Pages(std::size_t bytes)
 }
 
 Pages::~Pages() { ::munmap(address_, bytes_); }
+
+void Pages::touch() { std::memset(address_, 0, bytes_); }
 
 std::size_t resident_bytes() {
   std::size_t mapped = 0;

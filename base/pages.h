@@ -13,6 +13,8 @@ class Pages {
   ~Pages();
 
   void* data() const { return address_; }
+  // Takes up all of it now, so that later use waits for no page fault.
+  void touch();
 
  private:
   void* address_;

@@ -50,9 +50,9 @@ struct Options {
   TreeRules rules;
   Selection selection;
   Margins margins;
-  int long_mate_plies = 33;  // The longest mate sought at the root and along the best line; 0 for none.
-  int multi_pv = 1;          // The number of lines in a report.
-  float resign_below = 0;    // A win rate.
+  bool long_mates = true;  // Whether the mate solver works on the root and along the best line.
+  int multi_pv = 1;        // The number of lines in a report.
+  float resign_below = 0;  // A win rate.
   bool reuse_tree = true;
   Milliseconds report_interval{500};  // 0 for no progress reports.
 };

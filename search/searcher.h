@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -15,6 +16,9 @@
 #include "shogi/game.h"
 
 namespace yagura::search {
+
+class Run;
+struct Workshop;
 
 // The first limit reached ends the search. With none, only stop() does.
 struct Limits {
@@ -27,7 +31,7 @@ struct Limits {
 };
 
 struct Request {
-  shogi::Game game;  // The whole game, since repetition depends on it.
+  shogi::Game game = shogi::Game();  // The whole game, since repetition depends on it.
   Limits limits;
   bool ponder = false;                    // The limits wait for ponder_hit(), and so does the answer.
   std::vector<shogi::Move> search_moves;  // Only these are tried at the root. If none of them is legal, all moves are.
@@ -68,12 +72,12 @@ class Searcher {
   Report search(Request request);
 
  private:
-  class Run;
-  struct Workshop;
+  void retire();
 
   runtime::Evaluator& evaluator_;
   Options options_;
   std::unique_ptr<Workshop> workshop_;
+  std::mutex replacing_;  // Keeps run_ in place for stop() and ponder_hit().
   std::unique_ptr<Run> run_;
 };
 

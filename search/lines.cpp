@@ -1,0 +1,98 @@
+#include "search/lines.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "search/mate/short_mate.h"
+
+namespace yagura::search {
+namespace {
+
+auto standing(const Candidate& move) {
+  const Verdict::Kind kind = move.verdict.kind();
+  const int tier = kind == Verdict::kWin ? 3 : kind == Verdict::kLoss ? 0 : kind == Verdict::kWaste ? 1 : 2;
+  const int length = kind == Verdict::kWin ? -move.verdict.plies() : move.verdict.plies();
+  return std::tuple(tier, length, move.visits, move.visits > 0 ? move.value : 0, move.slot.prior());
+}
+
+// The reply that puts a short mate off the longest, or kNoMove if one of them escapes it.
+shogi::Move longest_defence(const shogi::Position& position) {
+  shogi::Move best = shogi::kNoMove;
+  int longest = 0;
+  for (const shogi::Move move : shogi::legal_moves(position)) {
+    const int plies = find_short_mate(position.after(move)).plies;
+    if (plies == 0) return shogi::kNoMove;
+    if (plies > longest) std::tie(best, longest) = std::pair(move, plies);
+  }
+  return best;
+}
+
+shogi::Move next_in_mate(const shogi::Position& position, bool attacking, const MatingMoves& mating_moves) {
+  if (attacking && shogi::can_declare_win(position)) return shogi::kNoMove;
+  if (const shogi::Move move = attacking ? find_short_mate(position).move : longest_defence(position)) return move;
+  const auto known = mating_moves.find(position.key());
+  return known != mating_moves.end() && position.is_legal(known->second) ? known->second : shogi::kNoMove;
+}
+
+std::vector<shogi::Move> line_from(const Tree& tree, Candidate at, const MatingMoves& mating_moves) {
+  std::vector<shogi::Move> moves;
+  shogi::Position position = tree.position();
+  while (true) {
+    position.play(moves.emplace_back(at.slot.move()));
+    const std::vector<Candidate> replies = rank_moves(tree, at.slot, position.side_to_move());
+    if (replies.empty()) break;
+    const Candidate& reply = replies.front();
+    const bool explains_proof = reply.verdict.is_proof() && reply.verdict.kind() != at.verdict.kind() &&
+                                reply.verdict.plies() < at.verdict.plies();
+    if (at.verdict.is_proof() ? !explains_proof : reply.visits == 0) break;
+    at = reply;
+  }
+  bool attacking = at.verdict.kind() == Verdict::kLoss;
+  for (int left = at.verdict.plies() - 1; left > 0; --left, attacking = !attacking) {
+    const shogi::Move move = next_in_mate(position, attacking, mating_moves);
+    if (!move) break;
+    position.play(moves.emplace_back(move));
+  }
+  return moves;
+}
+
+}  // namespace
+
+std::vector<Candidate> rank_moves(const Tree& tree, Slot parent, shogi::Color player) {
+  std::vector<Candidate> moves;
+  const float untried = 1 - parent.value();
+  tree.arena().for_each_child(parent, [&](Slot slot) {
+    const Verdict verdict = slot.verdict();
+    if (verdict.kind() == Verdict::kBarred) return;
+    const std::uint64_t visits = slot.visits();
+    moves.push_back({slot, verdict, visits,
+                     verdict      ? tree.value_of(verdict, player)
+                     : visits > 0 ? slot.value()
+                                  : untried});
+  });
+  std::ranges::stable_sort(moves, std::greater(), standing);
+  return moves;
+}
+
+std::vector<shogi::Move> open_line(const Tree& tree) {
+  std::vector<shogi::Move> moves;
+  shogi::Color player = tree.position().side_to_move();
+  for (Slot at = tree.root();; player = ~player) {
+    const std::vector<Candidate> replies = rank_moves(tree, at, player);
+    if (replies.empty() || replies.front().visits == 0 || replies.front().verdict) return moves;
+    at = replies.front().slot;
+    moves.push_back(at.move());
+  }
+}
+
+std::vector<Line> best_lines(const Tree& tree, int count, const MatingMoves& mating_moves) {
+  std::vector<Line> lines;
+  for (const Candidate& move : rank_moves(tree, tree.root(), tree.position().side_to_move())) {
+    const int mate = move.verdict.kind() == Verdict::kLoss ? -move.verdict.plies() : move.verdict.plies();
+    lines.push_back({line_from(tree, move, mating_moves), move.visits, move.value, move.slot.prior(), mate});
+    if (static_cast<int>(lines.size()) >= count) break;
+  }
+  return lines;
+}
+
+}  // namespace yagura::search

@@ -1,0 +1,177 @@
+#include "search/playouts.h"
+
+#include <algorithm>
+
+#include "search/chooser.h"
+#include "search/mate/short_mate.h"
+#include "shogi/labels.h"
+
+namespace yagura::search {
+
+struct Playouts::Walk {
+  Tree& tree;
+  const Selection& selection;
+  runtime::Batch& batch;
+  Tally tally;
+  int depth = 0;
+};
+
+Playouts::Playouts(Arena& arena, EvaluationCache* cache)
+    : builder_(arena), cache_(cache), chooser_(std::make_unique<Chooser>()) {}
+
+Playouts::~Playouts() = default;
+
+// All the playouts go down together, a level at a time. A move is played once however many take it, and a node's memory
+// is on its way to the processor while the rest of the level above is worked through.
+Playouts::Tally Playouts::gather(Tree& tree, const Selection& selection, int count, runtime::Batch& batch) {
+  if (!tree.open(builder_)) count = is_node(tree.root().link()) ? 0 : std::min(count, 1);
+  if (count == 0 || tree.root().visits() >= kMostVisits) return {};
+  Walk walk{tree, selection, batch};
+  line_.assign(tree.history().begin(), tree.history().end());
+  level_.assign(1, {tree.position(), add_step(tree.root(), -1, count)});
+  for (; !level_.empty(); ++walk.depth) {
+    next_level_.clear();
+    for (const Branch& branch : level_) visit(walk, branch);
+    level_.swap(next_level_);
+  }
+  walk.tally.deepest = walk.depth - 1;
+  return walk.tally;
+}
+
+int Playouts::add_step(Slot slot, int parent, int playouts) {
+  slot.counts().fetch_add(static_cast<std::uint64_t>(playouts), std::memory_order_relaxed);
+  steps_.push_back({slot, {}, 0, parent, playouts, 0});
+  return static_cast<int>(steps_.size()) - 1;
+}
+
+void Playouts::visit(Walk& walk, const Branch& branch) {
+  Step& step = steps_[branch.step];
+  step.imprint = Imprint(branch.position);
+  Link link = step.slot.link().load(std::memory_order_acquire);
+  if (is_node(link) && step.slot.visits() > 0) return branch_out(walk, branch);
+  const bool claimed = link == kNoLink && step.slot.link().compare_exchange_strong(link, kClaimed);
+  walk.tally.collisions += step.in_flight;
+  if (!claimed) return;
+  expand(walk, branch);
+  walk.tally.collisions -= std::max(step.visits, 1);
+}
+
+void Playouts::branch_out(Walk& walk, const Branch& branch) {
+  const Arena& arena = walk.tree.arena();
+  const Slot parent = steps_[branch.step].slot;
+  const int playouts = steps_[branch.step].in_flight;
+  const shogi::Color player = branch.position.side_to_move();
+  const auto shares =
+      chooser_->choose(parent, branch.position, playouts, walk.depth == 0 ? walk.selection.root : walk.selection.inner,
+                       walk.selection.virtual_loss, arena, builder_);
+  if (shares.empty() && walk.depth > 0) {
+    // Two threads proved the last replies at once and neither saw the other's, or else the memory is full.
+    if (walk.tree.settle(parent)) return conclude(walk, branch.step, parent.verdict(), ~player);
+    walk.tally.collisions += playouts;
+  }
+  for (const Chooser::Share& share : shares) {
+    const int step = add_step(share.slot, branch.step, share.playouts);
+    if (const Verdict verdict = share.slot.verdict()) {
+      conclude(walk, step, verdict, player);
+      continue;
+    }
+    shogi::Position& next = next_level_.emplace_back(branch.position, step).position;
+    next.play(share.slot.move());
+    if (const Link link = share.slot.link().load(std::memory_order_relaxed); is_node(link)) {
+      arena.prefetch_node(link);
+    } else if (cache_ != nullptr) {
+      cache_->prefetch_entry(next.key());
+    }
+  }
+}
+
+Verdict Playouts::judge(const Walk& walk, const Branch& branch) {
+  line_.resize(walk.tree.history().size() + walk.depth);
+  auto place = line_.rbegin();
+  for (int at = branch.step; steps_[at].parent >= 0; at = steps_[at].parent) *place++ = steps_[at].imprint;
+  return walk.tree.judge(branch.position, line_);
+}
+
+void Playouts::expand(Walk& walk, const Branch& branch) {
+  const shogi::Position& position = branch.position;
+  const shogi::Color mover = position.side_to_move();
+  Step& step = steps_[branch.step];
+  const auto end_with = [&](Verdict verdict) {
+    step.slot.improve_verdict(verdict);
+    step.slot.link().store(kNoLink, std::memory_order_release);
+    conclude(walk, branch.step, verdict, ~mover);
+  };
+  // The root is searched whatever the rules or a mate say of it, because a move is wanted.
+  const bool is_root = walk.depth == 0;
+  if (const Verdict verdict = is_root ? Verdict() : judge(walk, branch)) return end_with(verdict);
+
+  PriorCodes codes;
+  if (const auto value = cache_ != nullptr && !is_root ? cache_->find(position.key(), codes) : std::nullopt) {
+    step.slot.link().store(builder_.make_leaf(codes), std::memory_order_release);
+    step.visits = 1;
+    step.sum = kWholeValue - fixed_value(*value);
+    ++walk.tally.playouts;
+    return;
+  }
+
+  const int wanted_plies = walk.tree.rules().leaf_mate_plies;
+  const int plies = is_root ? 0 : std::min(wanted_plies, walk.tree.plies_left(position));
+  if (const ShortMate mate = find_short_mate(position, plies)) return end_with({Verdict::kLoss, mate.plies + 1});
+  const shogi::MoveList moves = shogi::legal_moves(position);
+  if (moves.empty()) return is_root ? step.slot.link().store(kNoLink) : end_with({Verdict::kWin, 1});
+
+  std::array<std::uint16_t, shogi::kMaxLegalMoves> labels;
+  for (std::size_t i = 0; i < moves.size(); ++i)
+    labels[i] = static_cast<std::uint16_t>(shogi::label_of(moves[i], mover));
+  const int index = walk.batch.add(shogi::view_of(position), {labels.data(), moves.size()});
+  requests_.push_back({&walk.tree, position.key(), branch.step, index, cache_ != nullptr && plies == wanted_plies});
+  ++walk.tally.playouts;
+}
+
+void Playouts::conclude(Walk& walk, int step, Verdict verdict, shogi::Color player) {
+  Step& last = steps_[step];
+  last.visits = verdict.is_proof() ? 1 : last.in_flight;
+  last.sum = fixed_value(walk.tree.value_of(verdict, player)) * static_cast<std::uint64_t>(last.visits);
+  walk.tally.playouts += last.visits;
+  if (!verdict.is_proof()) return;
+  for (int at = last.parent; steps_[at].parent >= 0 && walk.tree.settle(steps_[at].slot);) at = steps_[at].parent;
+}
+
+// The root's priors are shown to users and decide a search of one playout, so they get their full precision back.
+void Playouts::open_root(Tree& tree, std::span<const float> priors) {
+  if (!tree.open(builder_)) return;
+  const shogi::MoveList moves = shogi::legal_moves(tree.position());
+  tree.arena().for_each_child(tree.root(), [&](Slot slot) {
+    slot.prior() = priors[std::find(moves.begin(), moves.end(), slot.move()) - moves.begin()];
+  });
+}
+
+void Playouts::apply(const runtime::Batch& batch) {
+  for (const Request& request : requests_) {
+    Step& step = steps_[request.step];
+    const float value = batch.value(request.index);
+    const PriorCodes codes(batch.priors(request.index));
+    step.slot.link().store(builder_.make_leaf(codes), std::memory_order_release);
+    step.visits = 1;
+    step.sum = kWholeValue - fixed_value(value);
+    if (request.cacheable) cache_->store(request.key, value, codes);
+    if (step.parent < 0) open_root(*request.tree, batch.priors(request.index));
+  }
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    const auto visits = static_cast<std::uint64_t>(step->visits);
+    step->slot.sum().fetch_add(step->sum, std::memory_order_relaxed);
+    step->slot.counts().fetch_add((visits << kFlightBits) - static_cast<std::uint64_t>(step->in_flight),
+                                  std::memory_order_release);
+    if (step->parent < 0) continue;
+    steps_[step->parent].visits += step->visits;
+    steps_[step->parent].sum += visits * kWholeValue - step->sum;
+  }
+  abandon();
+}
+
+void Playouts::abandon() {
+  steps_.clear();
+  requests_.clear();
+}
+
+}  // namespace yagura::search
