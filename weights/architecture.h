@@ -14,6 +14,7 @@ constexpr int kBoardPlanes = 62;
 constexpr int kSquares = 81;
 constexpr int kHeadPlanes = 27;  // Of both heads of a ResNet.
 constexpr float kNormEpsilon = 1e-5F;
+constexpr std::size_t kMostParameters = 400'000'000;
 
 // The fixed shape of policy13.
 constexpr int kPlainLayers = 12;
@@ -40,7 +41,7 @@ struct Architecture {
   bool operator==(const Architecture&) const = default;
 };
 
-// `policy13`, or `resnet15x192` (also `15x192`) followed by any of
+// `policy13` (`policy13x64` for 64 channels), or `resnet15x192` (also `15x192`) followed by any of
 //   _swish      swish for ReLU
 //   _se         squeeze-and-excitation of an eighth of the channels; _se24 sets its width, _se24@0.2.4 its blocks
 //   _nyugyoku   119 hand planes
@@ -71,5 +72,10 @@ struct TensorSpec {
 //   layers.N.weight [256,105 or 256,3,3]   .bias [256]   policy.conv.weight [14,256,1,1]   policy.bias [1134]
 // weights/folded.h shows how they connect.
 std::vector<TensorSpec> tensor_specs(const Architecture& architecture);
+std::size_t parameter_count(const Architecture& architecture);
+
+// "blocks.N" and "layers.N".
+std::string block_name(int block);
+std::string layer_name(int layer);
 
 }  // namespace yagura::weights

@@ -32,6 +32,7 @@ Network initial_network(const Architecture& architecture, std::uint64_t seed);
 // For tests and benchmarks: every tensor is random and matters, and activations stay near 1 at any depth.
 Network random_network(const Architecture& architecture, std::uint64_t seed);
 
+bool all_finite(std::span<const float> values);
 // Throws base::Error unless the tensors are those of the architecture, and finite.
 void check(const Network& network);
 

@@ -22,6 +22,9 @@ struct Tensor {
 };
 
 std::size_t element_count(std::span<const int> shape);
+// "[32,62,3,3]"
+std::string shape_text(std::span<const int> shape);
+std::vector<float> floats_from(std::string_view bytes);
 
 using Tensors = std::map<std::string, Tensor, std::less<>>;
 using Metadata = std::map<std::string, std::string, std::less<>>;

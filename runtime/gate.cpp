@@ -1,0 +1,50 @@
+#include "runtime/gate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+
+namespace yagura::runtime {
+namespace {
+
+constexpr int kBatchSize = 256;
+
+double divergence(std::span<const float> truth, std::span<const float> estimate) {
+  constexpr double kSmallest = 1e-30;
+  double sum = 0;
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    if (truth[i] > kSmallest) sum += truth[i] * std::log(truth[i] / std::max<double>(estimate[i], kSmallest));
+  }
+  return sum;
+}
+
+std::ptrdiff_t best(std::span<const float> priors) { return std::ranges::max_element(priors) - priors.begin(); }
+
+}  // namespace
+
+Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sample> samples) {
+  if (samples.empty()) base::fail("there are no positions to compare the networks on");
+  const auto truth = reference.make_batch(kBatchSize, Evaluator::kMostLegalMoves);
+  const auto estimate = candidate.make_batch(kBatchSize, Evaluator::kMostLegalMoves);
+  const double share = 1 / static_cast<double>(samples.size());
+  Agreement result;
+  for (std::size_t first = 0; first < samples.size(); first += kBatchSize) {
+    for (Batch* batch : {truth.get(), estimate.get()}) {
+      batch->clear();
+      for (const Sample& sample : samples.subspan(first, std::min<std::size_t>(kBatchSize, samples.size() - first))) {
+        batch->add(sample.position, sample.labels);
+      }
+      batch->submit(1);
+      batch->wait();
+    }
+    for (int i = 0; i < truth->size(); ++i) {
+      result.policy_kl += share * divergence(truth->priors(i), estimate->priors(i));
+      result.value_error += share * std::abs(truth->value(i) - estimate->value(i));
+      if (best(truth->priors(i)) == best(estimate->priors(i))) result.same_best_move += share;
+    }
+  }
+  return result;
+}
+
+}  // namespace yagura::runtime

@@ -1,0 +1,21 @@
+# Linked statically, so that the engine needs no protobuf where it plays.
+set(Protobuf_USE_STATIC_LIBS ON)
+find_package(Protobuf REQUIRED)
+find_path(ONNX_SCHEMA_DIR onnx.proto PATH_SUFFIXES onnx REQUIRED)
+add_custom_command(
+  OUTPUT onnx.pb.cc onnx.pb.h
+  COMMAND protobuf::protoc --cpp_out=lite:. -I ${ONNX_SCHEMA_DIR} onnx.proto
+  DEPENDS ${ONNX_SCHEMA_DIR}/onnx.proto)
+add_library(yagura_onnx_schema STATIC ${CMAKE_CURRENT_BINARY_DIR}/onnx.pb.cc)
+target_include_directories(yagura_onnx_schema SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(yagura_onnx_schema PUBLIC protobuf::libprotobuf-lite)
+if(NOT MSVC)
+  target_compile_options(yagura_onnx_schema PRIVATE -w -O1)
+endif()
+
+yagura_library(weights SOURCES *.cpp onnx/*.cpp PUBLIC yagura_base
+               PRIVATE yagura_onnx_schema nlohmann_json::nlohmann_json)
+
+set(built_in ${PROJECT_SOURCE_DIR}/nets/default.safetensors)
+set_source_files_properties(built_in.cpp PROPERTIES OBJECT_DEPENDS ${built_in}
+                            COMPILE_DEFINITIONS YAGURA_BUILT_IN_NETWORK="${built_in}")
