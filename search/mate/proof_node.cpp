@@ -79,19 +79,20 @@ void ProofNode::generate() {
   for (std::size_t i = 0; i < blocks.size(); ++i) add(blocks[i], i > 0 && blocks[i - 1].to() == blocks[i].to());
 }
 
+// In quarters of a node, fitted to the endings of engine games.
 Standing ProofNode::estimate(Move move) const {
   const Color us = position.side_to_move();
   const bool captures = position.is_capture(move);
-  if (!attacking) {
-    if (captures) return Standing{4, 2};
-    if (position.moved_kind(move) == kKing) return Standing{2, 2};
-  }
+  if (!attacking && captures) return {4, 4};
+  if (!attacking && position.moved_kind(move) == kKing) return {2, 4};
   const int friends = position.attackers_to(us, move.to()).count() - (move.is_drop() ? 0 : 1);
   const int foes = position.attackers_to(~us, move.to()).count();
-  if (!attacking) return friends >= foes ? Standing{4, 2} : Standing{2, 4};
-  Standing guess = friends >= foes ? Standing{2, 4} : captures ? Standing{2, 2} : Standing{4, 2};
-  if (foes >= 2) guess.proof += 2;
-  if (!king_attacks(position.king_square(~us)).test(move.to())) guess.proof += 2;
+  if (!attacking) return {4, friends >= foes ? 4U : 8U};
+
+  Standing guess = friends >= foes || captures ? Standing{4, 8} : Standing{14, 4};
+  if (foes >= 2) guess.proof += 8;
+  if (!king_attacks(position.king_square(~us)).test(move.to())) guess.proof += 4;
+  if (move.is_drop()) guess.proof += 2;
   return guess;
 }
 
@@ -141,7 +142,7 @@ Standing ProofNode::lost() {
 Standing ProofNode::combine() {
   // In a graph, sums count shared descendants many times over and grow exponentially. So only small numbers are
   // added, and of the large ones the greatest stands for all.
-  const std::uint32_t kLarge = 65536;
+  constexpr std::uint32_t kLarge = 256;
   const auto to_win = attacking ? &Standing::proof : &Standing::disproof;
   const auto to_lose = attacking ? &Standing::disproof : &Standing::proof;
   best = nullptr;
@@ -177,7 +178,7 @@ Standing ProofNode::combine() {
 
 Thresholds ProofNode::child_thresholds(Thresholds own) const {
   // Letting the best child run somewhat past the runner-up saves most of the switching between them.
-  const std::uint64_t lead = std::uint64_t{runner_up_} + std::uint64_t{runner_up_} * 4 / 16 + 1;
+  const std::uint64_t lead = std::uint64_t{runner_up_} + runner_up_ / 4 + 1;
   const auto win = [&](std::uint32_t limit) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(limit, lead));
   };

@@ -93,7 +93,10 @@ void ProofSearch::look_up(int depth, ProofNode::Child& child) const {
   const ProofTable::Found found = table_.find(key, node.plies_left - 1);
   child.seen = found.seen;
   child.old = found.seen && found.depth <= depth;
-  child.standing = found.seen || found.standing.settled() ? found.standing : node.estimate(child.move);
+  child.standing = found.standing;
+  if (found.seen || found.standing.settled()) return;
+  const Standing guess = node.estimate(child.move);
+  child.standing = {std::max(guess.proof, found.standing.proof), std::max(guess.disproof, found.standing.disproof)};
 }
 
 void ProofSearch::wake_successors(int depth, ProofNode::Child* child) {

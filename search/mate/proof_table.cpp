@@ -8,6 +8,8 @@
 namespace yagura::search {
 namespace {
 
+constexpr std::size_t kLeastBytes = 1 << 16;
+
 std::uint8_t tag_of(std::uint64_t board) { return std::max<std::uint8_t>(1, static_cast<std::uint8_t>(board >> 8)); }
 
 // One bit for each of the bytes that equals `value`.
@@ -18,11 +20,13 @@ std::uint32_t matches(const std::array<std::uint8_t, 32>& bytes, std::uint8_t va
 
 }  // namespace
 
-ProofTable::ProofTable(std::size_t bytes) {
-  bytes = std::max<std::size_t>(bytes, 1 << 16);
-  repetitions_.resize(std::bit_floor(bytes / 32 / sizeof(Repetition)));
-  buckets_.resize((bytes - bytes / 32) / (sizeof(Bucket) + kWays * sizeof(Entry)));
-  entries_ = std::make_unique_for_overwrite<Entry[]>(buckets_.size() * kWays);
+ProofTable::ProofTable(std::size_t bytes) : memory_(std::max(bytes, kLeastBytes)) {
+  bytes = std::max(bytes, kLeastBytes);
+  const std::size_t buckets = (bytes - bytes / 32) / (sizeof(Bucket) + kWays * sizeof(Entry));
+  buckets_ = {static_cast<Bucket*>(memory_.data()), buckets};
+  entries_ = {reinterpret_cast<Entry*>(buckets_.data() + buckets), buckets * kWays};
+  repetitions_ = {reinterpret_cast<Repetition*>(entries_.data() + entries_.size()),
+                  std::bit_floor(bytes / 32 / sizeof(Repetition))};
 }
 
 void ProofTable::clear() {
@@ -48,9 +52,15 @@ ProofTable::Found ProofTable::find(const ProofKey& key, int plies_left) const {
       }
     } else if (known.safe_within >= plies_left && hand.dominates(key.hand)) {
       return {Standing::no_mate(hand, known.safe_within)};
-    } else if (hand == key.hand && !found.standing.proved()) {
+    } else if (found.standing.proved() || found.seen) {
+      continue;
+    } else if (hand == key.hand) {
       repeats = known.repeats;
       if (known.proof != 0) found = {{known.proof, known.disproof}, true, known.depth};
+    } else if (hand.dominates(key.hand)) {
+      found.standing.proof = std::max(found.standing.proof, known.proof);
+    } else if (key.hand.dominates(hand)) {
+      found.standing.disproof = std::max(found.standing.disproof, known.disproof);
     }
   }
   if (repeats && !found.standing.proved()) {
@@ -104,7 +114,7 @@ void ProofTable::store(const ProofKey& key, const Standing& standing, int depth,
   } else {
     known.repeats = true;
     // The estimates led to a dead end, and would only keep other paths from a position that may be easy for them.
-    known.proof = 0;
+    known.proof = known.disproof = 0;
     repetitions_[key.path & (repetitions_.size() - 1)] = {key.path, standing.plies, standing.repeats};
   }
 }

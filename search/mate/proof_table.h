@@ -3,9 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
+#include <span>
 
+#include "base/pages.h"
 #include "shogi/types.h"
 
 namespace yagura::search {
@@ -45,7 +45,7 @@ class ProofTable {
  public:
   struct Found {
     Standing standing;
-    bool seen = false;  // If not, and it is not settled, `standing` says nothing.
+    bool seen = false;  // If not, unsettled numbers are only lower bounds, taken from better and worse hands.
     int depth = 0;      // The nearest to a root that it has been searched.
   };
 
@@ -87,9 +87,10 @@ class ProofTable {
   Entry& entry(std::size_t bucket, int way) const { return entries_[way * buckets_.size() + bucket]; }
   Entry& claim(std::uint64_t board, shogi::Hand hand, int worth);
 
-  std::vector<Bucket> buckets_;
-  std::unique_ptr<Entry[]> entries_;
-  std::vector<Repetition> repetitions_;  // By path. Its size is a power of two.
+  base::Pages memory_;
+  std::span<Bucket> buckets_;
+  std::span<Entry> entries_;
+  std::span<Repetition> repetitions_;  // By path. Its size is a power of two.
 };
 
 }  // namespace yagura::search

@@ -23,7 +23,7 @@ struct Settings {
 
 search::MateSolution solve(search::MateSolver& solver, const shogi::Game& game, const Settings& settings) {
   constexpr std::uint64_t kUnlimited = search::MateLimits::kUnlimited;
-  constexpr std::uint64_t kUsualShortening = 50'000;
+  constexpr std::uint64_t kUsualShortening = 15'000;
   return solver.solve(game.position(),
                       {.nodes = settings.nodes == 0 ? kUnlimited : settings.nodes,
                        .deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(settings.time_ms),
