@@ -86,6 +86,7 @@ class Evaluator {
   virtual std::unique_ptr<Batch> make_batch(int capacity, int labels_each) = 0;
   virtual Appetite appetite() const = 0;
   // True for a network with no value head, whose values are all 0.5: play its best legal move instead of searching.
+  // Such an evaluator also takes its own labels (shogi/piece_planes.h), each with shogi::kLabels added.
   virtual bool policy_only() const { return false; }
   // One ASCII line for the user: the network, the device and the arithmetic.
   virtual std::string description() const = 0;

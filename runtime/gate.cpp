@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "shogi/labels.h"
+#include "shogi/movegen.h"
 
 namespace yagura::runtime {
 namespace {
@@ -22,6 +24,14 @@ double divergence(std::span<const float> truth, std::span<const float> estimate)
 std::ptrdiff_t best(std::span<const float> priors) { return std::ranges::max_element(priors) - priors.begin(); }
 
 }  // namespace
+
+Sample sample_of(const shogi::Position& position) {
+  Sample sample{shogi::view_of(position), {}};
+  for (const shogi::Move move : shogi::legal_moves(position)) {
+    sample.labels.push_back(static_cast<std::uint16_t>(shogi::label_of(move, position.side_to_move())));
+  }
+  return sample;
+}
 
 Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sample> samples) {
   if (samples.empty()) base::fail("there are no positions to compare the networks on");

@@ -8,6 +8,10 @@
 
 #include "runtime/evaluator.h"
 
+namespace yagura::shogi {
+class Position;
+}
+
 namespace yagura::runtime {
 
 // A position with the labels of its legal moves.
@@ -15,6 +19,9 @@ struct Sample {
   shogi::BoardView position;
   std::vector<std::uint16_t> labels;
 };
+
+// The labels are in the order of shogi::legal_moves().
+Sample sample_of(const shogi::Position& position);
 
 struct Agreement {
   static constexpr double kMostPolicyKl = 3e-3;

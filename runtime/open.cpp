@@ -1,0 +1,51 @@
+#include "runtime/open.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "runtime/cpu/cpu_evaluator.h"
+#include "runtime/synthetic.h"
+#include "weights/network.h"
+
+namespace yagura::runtime {
+namespace {
+
+void check_choice(std::string_view option, std::string_view value, std::initializer_list<std::string_view> choices) {
+  if (std::ranges::count(choices, value) > 0) return;
+  std::string list;
+  for (const std::string_view choice : choices) list.append(list.empty() ? "" : ", ").append(choice);
+  base::fail("unknown {} '{}'; choose from {}", option, base::excerpt(value), list);
+}
+
+void check_options(const DeviceOptions& options) {
+  if (!options.device.starts_with("cuda:")) {
+    check_choice("device", options.device, {"auto", "cpu", "cuda", "cuda:N", "cuda:N,M", "cuda:all"});
+  }
+  check_choice("precision", options.precision, {"auto", "fp32-sums", "fp16-sums", "int8"});
+  check_choice("kernel", options.kernel, {"auto", "resident", "layered"});
+}
+
+}  // namespace
+
+std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const DeviceOptions& options) {
+  check_options(options);
+  const std::string name = network.architecture.name();
+  const bool gpu_asked = options.device.starts_with("cuda");
+  if (network.architecture.family == weights::Family::kPolicy13) {
+    if (gpu_asked) base::fail("policy13 plays on the CPU only; choose the device auto or cpu");
+    return cpu::open_cpu_evaluator(cpu::make_model(weights::fold_plain(network)), name, options.threads);
+  }
+  const weights::FoldedNetwork folded = weights::fold(network);
+  if (gpu_asked) base::fail("this build of Yagura has no CUDA; choose the device cpu");
+  return cpu::open_cpu_evaluator(cpu::make_model(folded), name, options.threads);
+}
+
+std::unique_ptr<Evaluator> open_evaluator(const std::string& model, const DeviceOptions& options) {
+  check_options(options);
+  if (model == "synthetic") return open_synthetic_evaluator();
+  return open_evaluator(model.empty() ? weights::built_in_network() : weights::load(model), options);
+}
+
+}  // namespace yagura::runtime
