@@ -12,7 +12,7 @@ struct BenchPosition {
   std::string_view name;
   std::string_view sfen;
 };
-// From the opening to a race of entering kings, with 30 to 200 legal moves.
+// From the opening to a race of entering kings, with 30 to 284 legal moves.
 std::span<const BenchPosition> bench_positions();
 
 struct Measurement {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -28,11 +27,9 @@ void set_clock(search::Limits& limits, std::string_view name, search::Millisecon
 
 std::optional<std::int64_t> number_from(std::string_view word) {
   constexpr double kMost = 1e11;
-  if (word.starts_with('+')) word.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) return std::nullopt;
-  return static_cast<std::int64_t>(std::clamp(number, -kMost, kMost));
+  const std::optional<double> number = base::parse_number<double>(word);
+  if (!number || !std::isfinite(*number)) return std::nullopt;
+  return static_cast<std::int64_t>(std::clamp(*number, -kMost, kMost));
 }
 
 Go parse_go(std::string_view arguments, shogi::Color mover) {

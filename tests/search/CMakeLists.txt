@@ -1,0 +1,1 @@
+yagura_test(search LINK yagura_search yagura_synthetic)

@@ -1,0 +1,177 @@
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <set>
+#include <thread>
+
+#include "runtime/synthetic.h"
+#include "search/lines.h"
+#include "search/playouts.h"
+#include "shogi/sfen.h"
+#include "tests/shogi/random_play.h"
+
+namespace yagura::search {
+namespace {
+
+class TreeTest : public testing::Test {
+ protected:
+  std::unique_ptr<runtime::Batch> make_batch() { return evaluator_->make_batch(64, shogi::kMaxLegalMoves); }
+
+  // Returns the number of playouts made.
+  std::uint64_t grow(std::span<Tree* const> trees, int rounds, int count, EvaluationCache* cache = nullptr) {
+    const auto batch = make_batch();
+    Playouts playouts(arena_, cache);
+    std::uint64_t made = 0;
+    for (int round = 0; round < rounds; ++round) {
+      batch->clear();
+      for (Tree* tree : trees) made += playouts.gather(*tree, {}, count, *batch).playouts;
+      batch->submit(TreeRules().temperature);
+      batch->wait();
+      playouts.apply(*batch);
+    }
+    return made;
+  }
+  std::uint64_t grow(int rounds, int count, EvaluationCache* cache = nullptr) {
+    return grow(std::array{&tree_}, rounds, count, cache);
+  }
+
+  // Nothing is in flight, every move is legal and listed once, and each visit but a node's first went on to a child.
+  void expect_sound(Slot slot, const shogi::Position& position) {
+    ASSERT_EQ(slot.counts() & ((1U << kFlightBits) - 1), 0);
+    ASSERT_NE(slot.link(), kClaimed);
+    ASSERT_LE(slot.sum(), slot.visits() * kWholeValue);
+    std::uint64_t visits = 0;
+    std::uint64_t sum = slot.sum();
+    std::set<int> moves;
+    arena_.for_each_child(slot, [&](Slot child) {
+      ASSERT_TRUE(position.is_legal(child.move()));
+      ASSERT_TRUE(moves.insert(child.move().bits()).second);
+      visits += child.visits();
+      sum += child.sum();
+      expect_sound(child, position.after(child.move()));
+    });
+    if (slot.verdict() || !is_node(slot.link())) return;
+    ASSERT_EQ(slot.visits(), visits + 1);
+    const std::uint64_t own_value = sum - visits * kWholeValue;
+    ASSERT_GE(own_value, fixed_value(0.449F));
+    ASSERT_LE(own_value, fixed_value(0.551F));
+  }
+
+  std::unique_ptr<runtime::Evaluator> evaluator_ = runtime::open_synthetic_evaluator();
+  Arena arena_{16 << 20};
+  Tree tree_{arena_};
+};
+
+TEST_F(TreeTest, ThreadsLoseNoVisitAndNoCell) {
+  EvaluationCache cache(1 << 20);
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    const shogi::Game game = tests::random_game(seed, std::size_t{seed} * 30);
+    ASSERT_FALSE(game.outcome().is_over());
+    tree_.set_game(game, {});
+    std::atomic<std::uint64_t> made = grow(1, 1);
+    {
+      std::vector<std::jthread> threads;
+      for (int i = 0; i < 4; ++i) threads.emplace_back([&] { made += grow(80, 32, &cache); });
+    }
+    EXPECT_EQ(tree_.root().visits(), made);
+    expect_sound(tree_.root(), game.position());
+    tree_.clear();
+  }
+  while (arena_.sweep(1000)) {
+  }
+  EXPECT_EQ(arena_.used_bytes(), 0);
+}
+
+TEST_F(TreeTest, TreesThatShareABatchGrowAsTheyDoAlone) {
+  std::deque<Tree> trees;
+  std::vector<Tree*> all;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    all.push_back(&trees.emplace_back(arena_));
+    all.back()->set_game(tests::random_game(seed, 10), {});
+  }
+  EXPECT_EQ(grow(all, 50, 1), 40 * 50);
+  EXPECT_LT(arena_.used_bytes() / trees.size(), 12'000);
+  for (unsigned seed = 0; seed < 40; seed += 13) {
+    tree_.set_game(tests::random_game(seed, 10), {});
+    grow(50, 1);
+    EXPECT_EQ(tree_.root().sum(), trees[seed].root().sum());
+    EXPECT_EQ(open_line(tree_), open_line(trees[seed]));
+  }
+}
+
+TEST_F(TreeTest, SumsStayExactPastBillionsOfVisits) {
+  constexpr std::uint64_t kVisits = 300'000'000'000;
+  tree_.set_game(shogi::Game(), {}, std::array{shogi::move_from_usi("7g7f")});
+  grow(2, 1);
+  const Slot move = tree_.child(tree_.root(), shogi::move_from_usi("7g7f"));
+  tree_.root().set_statistics(kVisits, kVisits * kWholeValue / 4);
+  move.set_statistics(kVisits, kVisits * kWholeValue / 4 * 3);
+  const std::uint64_t made = grow(100, 8);
+  std::uint64_t replies = 0;
+  arena_.for_each_child(move, [&](Slot reply) { replies += reply.sum(); });
+  EXPECT_GT(made, 100);
+  EXPECT_EQ(move.visits(), kVisits + made);
+  EXPECT_EQ(tree_.root().sum(), kVisits * kWholeValue / 4 + replies);
+  EXPECT_NEAR(move.value(), 0.75, 1e-6);
+}
+
+TEST_F(TreeTest, EveryLegalMoveIsReachable) {
+  const shogi::Game game = shogi::parse_usi_game("R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1");
+  tree_.set_game(game, {});
+  grow(1, 1);
+  EXPECT_EQ(rank_moves(tree_, tree_.root(), shogi::kBlack).size(), shogi::kMaxLegalMoves);
+  expect_sound(tree_.root(), game.position());
+}
+
+TEST_F(TreeTest, KeepsTheSubtreeOfTheMovesPlayed) {
+  grow(300, 16);
+  const std::vector<shogi::Move> line = open_line(tree_);
+  shogi::Game game;
+  game.play(line.at(0));
+  game.play(line.at(1));
+  const std::uint64_t visits = tree_.child(tree_.child(tree_.root(), line[0]), line[1]).visits();
+  const std::size_t bytes = arena_.used_bytes();
+  tree_.set_game(game, {});
+  EXPECT_EQ(tree_.root().visits(), visits);
+  EXPECT_EQ(arena_.used_bytes(), bytes);  // Nothing was freed on the clock.
+  arena_.sweep(100'000);
+  EXPECT_LT(arena_.used_bytes(), bytes);
+  grow(100, 16);
+  expect_sound(tree_.root(), game.position());
+
+  // The same position without its history, or under other rules, is another tree.
+  tree_.set_game(shogi::Game(game.position()), {});
+  EXPECT_EQ(tree_.root().visits(), 0);
+  grow(10, 1);
+  tree_.set_game(shogi::Game(game.position()), {.move_limit = 100});
+  EXPECT_EQ(tree_.root().visits(), 0);
+}
+
+TEST_F(TreeTest, AVerdictOnHandsDoesNotOutliveItsRoot) {
+  shogi::Game game = shogi::parse_usi_game("sfen 8k/9/9/9/9/9/9/9/K8 b P 1");
+  const std::vector<std::string_view> path = {"P*1b", "1a1b", "9i9h", "1b2a", "9h9i", "2a1a"};
+  tree_.set_game(game, {});
+  grow(1, 1);
+  // Barring every other move forces the search down the path.
+  Slot slot = tree_.root();
+  Arena::Builder builder(arena_);
+  for (const std::string_view text : path) {
+    for (Family* last = nullptr; last == nullptr || last->next_rank != 0;)
+      last = builder.widen(slot, last, game.position());
+    const shogi::Move move = shogi::move_from_usi(text);
+    arena_.for_each_child(
+        slot, [&](Slot child) { child.set_verdict(child.move() == move ? Verdict::kNone : Verdict::kBarred); });
+    grow(1, 1);
+    slot = tree_.child(slot, move);
+    game.play(move);
+  }
+  ASSERT_EQ(slot.verdict().kind(), Verdict::kGain);
+  game.undo();
+  tree_.set_game(game, {});
+  ASSERT_TRUE(tree_.open(builder));
+  EXPECT_FALSE(slot.verdict());
+  EXPECT_EQ(slot.visits(), 0);
+}
+
+}  // namespace
+}  // namespace yagura::search
