@@ -82,12 +82,6 @@ Family* Arena::Builder::widen(Slot slot, Family* last, const shogi::Position& po
 
 Arena::Arena(std::size_t bytes) : families_(family_bytes(bytes)), priors_(bytes - family_bytes(bytes)) {}
 
-void Arena::prefetch_node(Link link) const {
-  if (is_leaf(link)) return prefetch(&priors_[link & ~kLeafBit]);
-  prefetch(&families_[link].counts);
-  prefetch(&families_[link].links);
-}
-
 void Arena::discard(Link link) {
   if (!is_node(link)) return;
   const std::lock_guard lock(sweeping_);

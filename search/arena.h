@@ -51,7 +51,9 @@ class Arena {
       for (int lane = 0; lane < Family::kSlots && at->moves[lane]; ++lane) visit(Slot(*at, lane));
     }
   }
-  void prefetch_node(Link link) const;
+  void prefetch_node(Link link) const {
+    is_leaf(link) ? prefetch(&priors_[link & ~kLeafBit]) : prefetch_family(families_[link]);
+  }
 
   // Hands over a subtree that nobody can reach any more, in constant time. Its memory comes back with sweep().
   void discard(Link link);

@@ -76,7 +76,10 @@ void MateHunter::record(const Tree& tree, std::span<const shogi::Move> path, sho
     position.play(move);
   }
   if (path.empty()) {
-    tree.prove({mate.line.data(), 1}, {Verdict::kWin, mate.plies});
+    // The solver knows the game's history, so its mate stands even where the first move repeats a position.
+    const Slot first = tree.child(tree.root(), mate.line.front());
+    const Verdict win(Verdict::kWin, mate.plies);
+    first.verdict().kind() < Verdict::kWin ? first.set_verdict(win) : first.improve_verdict(win);
   } else {
     tree.prove(path, {Verdict::kLoss, mate.plies + 1});
   }

@@ -91,6 +91,11 @@ struct alignas(128) Family {
 };
 static_assert(sizeof(Family) == 128);
 
+inline void prefetch_family(const Family& family) {
+  prefetch(&family.counts);
+  prefetch(&family.links);
+}
+
 // A handle on one move of a family.
 class Slot {
  public:

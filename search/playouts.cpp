@@ -28,14 +28,31 @@ Playouts::Tally Playouts::gather(Tree& tree, const Selection& selection, int cou
   if (count == 0 || tree.root().visits() >= kMostVisits) return {};
   Walk walk{tree, selection, batch};
   line_.assign(tree.history().begin(), tree.history().end());
-  level_.assign(1, {tree.position(), add_step(tree.root(), -1, count)});
+  positions_.clear();
+  positions_.reserve(count);
+  level_.assign(1, {&positions_.emplace_back(tree.position()), add_step(tree.root(), -1, count), nullptr});
   for (; !level_.empty(); ++walk.depth) {
     next_level_.clear();
-    for (const Branch& branch : level_) visit(walk, branch);
+    visit_level(walk);
     level_.swap(next_level_);
   }
   walk.tally.deepest = walk.depth - 1;
   return walk.tally;
+}
+
+// A node's later families are known only from its earlier ones, so they are asked for in stages ahead of their use.
+void Playouts::visit_level(Walk& walk) {
+  constexpr std::size_t kStages[] = {6, 4, 2};
+  const Arena& arena = walk.tree.arena();
+  for (std::size_t i = 0; i < level_.size(); ++i) {
+    for (const std::size_t lead : kStages) {
+      if (i + lead >= level_.size() || level_[i + lead].ahead == nullptr) continue;
+      const Family*& ahead = level_[i + lead].ahead;
+      ahead = arena.next(*ahead);
+      if (ahead != nullptr) prefetch_family(*ahead);
+    }
+    visit(walk, level_[i]);
+  }
 }
 
 int Playouts::add_step(Slot slot, int parent, int playouts) {
@@ -46,7 +63,7 @@ int Playouts::add_step(Slot slot, int parent, int playouts) {
 
 void Playouts::visit(Walk& walk, const Branch& branch) {
   Step& step = steps_[branch.step];
-  step.imprint = Imprint(branch.position);
+  step.imprint = Imprint(*branch.position);
   Link link = step.slot.link().load(std::memory_order_acquire);
   if (is_node(link) && step.slot.visits() > 0) return branch_out(walk, branch);
   const bool claimed = link == kNoLink && step.slot.link().compare_exchange_strong(link, kClaimed);
@@ -60,9 +77,9 @@ void Playouts::branch_out(Walk& walk, const Branch& branch) {
   const Arena& arena = walk.tree.arena();
   const Slot parent = steps_[branch.step].slot;
   const int playouts = steps_[branch.step].in_flight;
-  const shogi::Color player = branch.position.side_to_move();
+  const shogi::Color player = branch.position->side_to_move();
   const auto shares =
-      chooser_->choose(parent, branch.position, playouts, walk.depth == 0 ? walk.selection.root : walk.selection.inner,
+      chooser_->choose(parent, *branch.position, playouts, walk.depth == 0 ? walk.selection.root : walk.selection.inner,
                        walk.selection.virtual_loss, arena, builder_);
   if (shares.empty() && walk.depth > 0) {
     // Two threads proved the last replies at once and neither saw the other's, or else the memory is full.
@@ -75,9 +92,11 @@ void Playouts::branch_out(Walk& walk, const Branch& branch) {
       conclude(walk, step, verdict, player);
       continue;
     }
-    shogi::Position& next = next_level_.emplace_back(branch.position, step).position;
+    shogi::Position& next = &share == &shares.back() ? *branch.position : positions_.emplace_back(*branch.position);
     next.play(share.slot.move());
-    if (const Link link = share.slot.link().load(std::memory_order_relaxed); is_node(link)) {
+    const Link link = share.slot.link().load(std::memory_order_acquire);
+    next_level_.push_back({&next, step, arena.family(link)});
+    if (is_node(link)) {
       arena.prefetch_node(link);
     } else if (cache_ != nullptr) {
       cache_->prefetch_entry(next.key());
@@ -89,11 +108,11 @@ Verdict Playouts::judge(const Walk& walk, const Branch& branch) {
   line_.resize(walk.tree.history().size() + walk.depth);
   auto place = line_.rbegin();
   for (int at = branch.step; steps_[at].parent >= 0; at = steps_[at].parent) *place++ = steps_[at].imprint;
-  return walk.tree.judge(branch.position, line_);
+  return walk.tree.judge(*branch.position, line_);
 }
 
 void Playouts::expand(Walk& walk, const Branch& branch) {
-  const shogi::Position& position = branch.position;
+  const shogi::Position& position = *branch.position;
   const shogi::Color mover = position.side_to_move();
   Step& step = steps_[branch.step];
   const auto end_with = [&](Verdict verdict) {

@@ -51,8 +51,9 @@ class Playouts {
     int visits;
   };
   struct Branch {
-    shogi::Position position;
+    shogi::Position* position;  // In positions_.
     int step;
+    const Family* ahead;  // The furthest of its families that has been prefetched.
   };
   struct Request {
     Tree* tree;
@@ -64,6 +65,7 @@ class Playouts {
   struct Walk;
 
   int add_step(Slot slot, int parent, int playouts);
+  void visit_level(Walk& walk);
   void visit(Walk& walk, const Branch& branch);
   void branch_out(Walk& walk, const Branch& branch);
   void expand(Walk& walk, const Branch& branch);
@@ -76,6 +78,7 @@ class Playouts {
   std::unique_ptr<Chooser> chooser_;
   std::vector<Step> steps_;
   std::vector<Request> requests_;
+  std::vector<shogi::Position> positions_;  // One for each path, played on in place until the path forks.
   std::vector<Branch> level_;
   std::vector<Branch> next_level_;
   std::vector<Imprint> line_;  // The game's history, then the path to a leaf.
