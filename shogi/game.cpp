@@ -6,9 +6,15 @@ namespace yagura::shogi {
 
 std::string_view name_of(Ending ending) {
   static constexpr std::string_view kNames[] = {
-      "unfinished", "resignation", "mate",    "repetition",   "perpetual check", "declaration", "move limit",
-      "impasse",    "draw",        "time up", "illegal move", "forfeit",         "aborted",     "no mate"};
+      "unfinished",   "resignation", "mate",    "repetition", "perpetual check",
+      "declaration",  "move limit",  "impasse", "draw",       "time up",
+      "illegal move", "forfeit",     "aborted", "no mate",    "sealed move"};
   return kNames[static_cast<int>(ending)];
+}
+
+std::string_view name_of(Result result) {
+  static constexpr std::string_view kNames[] = {"draw", "black", "white", "unknown"};
+  return kNames[static_cast<int>(result)];
 }
 
 bool can_declare_win(const Position& position) {

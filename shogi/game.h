@@ -26,10 +26,13 @@ enum class Ending : std::uint8_t {
   kIllegalMove,  // Any foul, a false declaration included.
   kForfeit,      // A player did not come, or lost the connection.
   kAborted,
-  kNoMate,  // A mate problem without a solution.
+  kNoMate,      // A mate problem without a solution.
+  kSealedMove,  // Adjourned.
 };
 // "resignation", "perpetual check" and so on.
 std::string_view name_of(Ending ending);
+// "draw", "black", "white" or "unknown".
+std::string_view name_of(Result result);
 
 struct Outcome {
   Ending ending = Ending::kNone;

@@ -23,11 +23,18 @@ bool starts_with_valid(std::string_view bytes, Check check) {
   return true;
 }
 
-// A guess at what a file is whose first record is not hcpe's.
-const char* other_format(std::string_view bytes) {
-  if (starts_with_valid<Hcp>(bytes, [](const Hcp& packed) { unpack(packed); })) return "; it may be hcpe3";
-  if (starts_with_valid<Psv>(bytes, [](const Psv& record) { to_hcpe(record); })) return "; it may be psv";
-  return " (`yagura prepare` makes one from game records)";
+// The two layouts are so alike that the first record of a psv file can pass for hcpe.
+bool is_psv(std::string_view bytes) {
+  return bytes.size() % sizeof(Psv) == 0 &&
+         starts_with_valid<Psv>(bytes.substr(bytes.size() - sizeof(Psv)),
+                                [](const Psv& record) { validate(to_hcpe(record)); });
+}
+
+const char* guess_at_content(std::string_view bytes) {
+  const bool packed = starts_with_valid<Hcp>(bytes, [](const Hcp& position) { unpack(position); });
+  return !packed                       ? " (`yagura prepare` makes one from game records)"
+         : bytes.size() < sizeof(Hcpe) ? ", or truncated"
+                                       : "; it may be hcpe3";
 }
 
 template <class Decode>
@@ -44,8 +51,9 @@ auto decode_record(const HcpeFile& file, std::size_t index, Decode decode) {
 HcpeFile::HcpeFile(const base::Path& path) : path_(path), file_(path) {
   const std::string_view bytes = file_.bytes();
   if (bytes.empty()) return;
+  if (is_psv(bytes)) base::fail("{}: not an hcpe file; it may be psv", path.string());
   if (!starts_with_valid<Hcpe>(bytes, validate))
-    base::fail("{}: not an hcpe file{}", path.string(), other_format(bytes));
+    base::fail("{}: not an hcpe file{}", path.string(), guess_at_content(bytes));
   if (bytes.size() % sizeof(Hcpe) != 0) {
     base::fail("{}: truncated: {} bytes are not a whole number of {}-byte hcpe records", path.string(), bytes.size(),
                sizeof(Hcpe));

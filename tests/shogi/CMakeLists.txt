@@ -1,2 +1,8 @@
-find_package(LibArchive REQUIRED)
-yagura_test(shogi LINK yagura_shogi nlohmann_json::nlohmann_json LibArchive::LibArchive)
+yagura_test(shogi SOURCES packed_test.cpp record_test.cpp rules_test.cpp LINK yagura_shogi)
+
+# One of the reference files is compressed.
+find_package(LibArchive)
+if(LibArchive_FOUND)
+  target_sources(shogi_test PRIVATE vectors_test.cpp)
+  target_link_libraries(shogi_test PRIVATE nlohmann_json::nlohmann_json LibArchive::LibArchive)
+endif()

@@ -177,7 +177,7 @@ TEST(Labels, MirrorWithTheBoard) {
   EXPECT_EQ(label_of(move_from_usi("7g7f"), kBlack), 59);
   EXPECT_EQ(label_of(move_from_usi("3c3d"), kWhite), 59);
   for (const Position& position : tests::random_positions(3)) {
-    Setup setup = position.setup();
+    auto setup = position.setup();
     for (Square square = 0; square < kSquares; ++square)
       setup.board[square] = position.piece_on(mirrored_square(square));
     ASSERT_TRUE(std::ranges::equal(mirrored(view_of(position)).squares, view_of(Position(setup)).squares));

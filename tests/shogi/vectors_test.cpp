@@ -3,7 +3,9 @@
 #include <archive.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -12,6 +14,7 @@
 #include "shogi/labels.h"
 #include "shogi/movegen.h"
 #include "shogi/planes.h"
+#include "shogi/record_file.h"
 #include "shogi/sfen.h"
 #include "tests/support/support.h"
 
@@ -161,6 +164,56 @@ TEST(Vectors, Hcpe3IsWrittenAsItWasRead) {
     std::string bytes;
     for (Hcpe3Game game; reader.next(game);) append_hcpe3(bytes, game);
     EXPECT_EQ(bytes, base::read_file(tests::shared_path(name)));
+  }
+}
+
+json moves_of(const Game& game) {
+  json moves = json::array();
+  for (const Move move : game.moves()) moves.push_back(to_usi(move));
+  return moves;
+}
+
+void expect_record(const Record& record, const json& row) {
+  const std::map<json, Ending> endings = {{nullptr, Ending::kNone},
+                                          {"resign", Ending::kResignation},
+                                          {"mate", Ending::kMate},
+                                          {"interrupt", Ending::kAborted},
+                                          {"repetition", Ending::kRepetition},
+                                          {"impasse", Ending::kImpasse},
+                                          {"declare_win", Ending::kDeclaration},
+                                          {"time_up", Ending::kTimeUp},
+                                          {"foul_lose", Ending::kIllegalMove},
+                                          {"sealed_move", Ending::kSealedMove}};
+  EXPECT_EQ(to_sfen(record.start), row["start_sfen"]);
+  EXPECT_EQ(moves_of(record.game()), row["moves"]);
+  EXPECT_EQ(record.outcome.ending, endings.at(row["ending"]));
+  // That file ends in %-ILLEGAL_ACTION, which by CSA's standard is a foul by White. Its row has it the other way.
+  const json winner = row["file"] == "kfj_illegal_win.csa" ? "black"
+                      : row["winner"].is_null()            ? "unknown"
+                                                           : row["winner"];
+  EXPECT_EQ(std::string(name_of(record.outcome.result)), winner);
+  std::set<json> variations;
+  for (int i = 0; i < std::ssize(record.variations); ++i) variations.insert(moves_of(record.game(i)));
+  EXPECT_EQ(variations, row.value("variations", std::set<json>()));
+  for (std::size_t i = 0; row.contains("scores") && i < record.moves.size(); ++i) {
+    EXPECT_EQ(record.moves[i].eval.value_or(0), row["scores"][i]);
+  }
+}
+
+TEST(Vectors, RecordsOfOtherPrograms) {
+  REQUIRE_SHARED();
+  const std::vector<json> rows = rows_of("records/expected.jsonl");
+  ASSERT_GT(rows.size(), 60U);
+  for (const json& row : rows) {
+    SCOPED_TRACE(row["file"].get<std::string>());
+    const base::Path path = tests::shared_path("records") / row["file"].get<std::string>();
+    const Record record = read_records(path).at(row["game"]);
+    expect_record(record, row);
+    EXPECT_EQ(parse_records(base::read_file(path)).at(row["game"]), record);
+    for (const RecordFormat format : {RecordFormat::kKif, RecordFormat::kKi2}) {
+      expect_record(parse_records(format_record(record, format)).at(0), row);
+    }
+    EXPECT_EQ(parse_records(format_record(record, record_format_of(path).value_or(RecordFormat::kCsa))).at(0), record);
   }
 }
 

@@ -1,0 +1,212 @@
+#include "shogi/record_file.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "shogi/csa.h"
+#include "shogi/kif.h"
+#include "shogi/sfen.h"
+
+namespace yagura::shogi {
+namespace {
+
+constexpr std::size_t kPieceBytes = 1 << 18;
+
+std::optional<Record> read_sfen_line(TextLines& lines) {
+  const std::string_view line = lines.take();
+  if (line.empty() || line.starts_with('#')) return std::nullopt;
+  return Record(parse_usi_game(line, Diagram::kComposed));
+}
+
+std::string write_sfen_line(const Record& record) {
+  const Game game = record.game();
+  return fmt::format("sfen {}{}{}\n", to_sfen(record.start), game.moves().empty() ? "" : " moves ",
+                     to_usi(game.moves()));
+}
+
+// The length of the whole games at the front of undecoded text. Line ends and "/" are the same bytes in every encoding
+// but UTF-16, which is never cut.
+std::size_t whole_games(std::string_view bytes, RecordFormat format) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return 0;
+  if (format == RecordFormat::kSfen) return bytes.rfind('\n') + 1;
+  if (format != RecordFormat::kCsa) return 0;
+  bool later_version = false;
+  std::size_t version = 0;
+  for (std::size_t end = bytes.rfind('\n'); end != std::string_view::npos && end > 0;) {
+    const std::size_t start = bytes.rfind('\n', end - 1) + 1;
+    const std::string_view line = base::trim(bytes.substr(start, end - start));
+    if (line == "/") return end + 1;
+    if (later_version && line.starts_with('P')) return version;
+    if (is_csa_version(line)) {
+      later_version = true;
+      version = start;
+    }
+    end = start - 1;
+  }
+  return 0;
+}
+
+RecordFormat writable_format(const base::Path& path) {
+  const std::optional<RecordFormat> format = record_format_of(path);
+  if (!format) base::fail("{}: a record's name must end in .csa, .kif, .kifu, .ki2, .ki2u or .sfen", path.string());
+  return *format;
+}
+
+}  // namespace
+
+std::optional<RecordFormat> record_format_of(const base::Path& path) {
+  const std::string extension = base::extension_of(path);
+  if (extension == ".csa") return RecordFormat::kCsa;
+  if (extension == ".kif" || extension == ".kifu") return RecordFormat::kKif;
+  if (extension == ".ki2" || extension == ".ki2u") return RecordFormat::kKi2;
+  if (extension == ".sfen") return RecordFormat::kSfen;
+  return std::nullopt;
+}
+
+RecordFormat guess_record_format(std::string_view text) {
+  std::string_view word;
+  while (!text.empty() && (word.empty() || word.starts_with('#'))) {
+    std::string_view line = base::take_line(text);
+    word = base::take_word(line);
+  }
+  if (word == "position" || word == "sfen" || word == "startpos" || std::ranges::count(word, '/') == 8)
+    return RecordFormat::kSfen;
+  const auto starts = [word](std::string_view prefix) { return word.starts_with(prefix); };
+  static constexpr std::string_view kCsaStarts[] = {"'", "N+", "N-", "$", "PI", "P1", "P+", "P-"};
+  return is_csa_version(word) || std::ranges::any_of(kCsaStarts, starts) ? RecordFormat::kCsa : RecordFormat::kKif;
+}
+
+RecordReader::RecordReader(std::string_view bytes, std::optional<RecordFormat> format, std::string name,
+                           std::size_t first_line)
+    : text_(base::decode_text(bytes)),
+      format_(format ? *format : guess_record_format(text_)),
+      name_(std::move(name)),
+      lines_(text_, first_line) {}
+
+std::optional<Record> RecordReader::next() {
+  while (!lines_.done()) {
+    lines_.start_game();
+    const TextLines start = lines_;
+    try {
+      std::optional<Record> record = format_ == RecordFormat::kCsa    ? read_csa(lines_)
+                                     : format_ == RecordFormat::kSfen ? read_sfen_line(lines_)
+                                                                      : read_kif(lines_);
+      if (record) return record;
+    } catch (const base::Error& error) {
+      const std::size_t line = lines_.number();
+      if (format_ == RecordFormat::kCsa) {
+        lines_ = start;
+        skip_csa(lines_);
+      } else if (format_ != RecordFormat::kSfen) {
+        lines_ = TextLines("");
+      }
+      base::fail("{}:{}: {}", name_, line, error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Record> parse_records(std::string_view bytes, std::optional<RecordFormat> format, const std::string& name) {
+  std::vector<Record> records;
+  RecordReader reader(bytes, format, name);
+  while (std::optional<Record> record = reader.next()) records.push_back(std::move(*record));
+  if (records.empty()) base::fail("{}: there is no game in it", name);
+  return records;
+}
+
+std::vector<Record> read_records(const base::Path& path) {
+  std::vector<Record> records;
+  for_each_record(path, [&](Record&& record) { records.push_back(std::move(record)); });
+  return records;
+}
+
+void for_each_record(const base::Path& path, const std::function<void(Record&&)>& visit) {
+  const std::optional<RecordFormat> format = record_format_of(path);
+  bool found = false;
+  for_each_piece(open_byte_source(path), format, path.string(), [&](std::string&& bytes, std::size_t first_line) {
+    RecordReader reader(bytes, format, path.string(), first_line);
+    while (std::optional<Record> record = reader.next()) {
+      found = true;
+      visit(std::move(*record));
+    }
+  });
+  if (!found) base::fail("{}: there is no game in it", path.string());
+}
+
+ByteSource open_byte_source(const base::Path& path) {
+  const auto check = [path](bool good) {
+    if (!good) base::fail("cannot read {}: {}", path.string(), std::generic_category().message(errno));
+  };
+  auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  check(file->is_open());
+  return [file, check](std::span<char> buffer) {
+    file->read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
+    check(!file->bad());
+    return static_cast<std::size_t>(file->gcount());
+  };
+}
+
+void for_each_piece(const ByteSource& source, std::optional<RecordFormat> format, const std::string& name,
+                    const std::function<void(std::string&&, std::size_t)>& visit) {
+  std::string bytes;
+  std::size_t first_line = 1;
+  std::size_t cut_at = kPieceBytes;
+  std::array<char, 1 << 16> buffer;
+  while (const std::size_t count = source(buffer)) {
+    bytes.append(buffer.data(), count);
+    if (bytes.size() < cut_at) continue;
+    if (!format) format = guess_record_format(base::decode_text(std::string_view(bytes).substr(0, buffer.size())));
+    if (const std::size_t length = whole_games(bytes, *format); length > 0) {
+      std::string piece = bytes.substr(0, length);
+      bytes.erase(0, length);
+      const auto lines = static_cast<std::size_t>(std::ranges::count(piece, '\n'));
+      visit(std::move(piece), first_line);
+      first_line += lines;
+    }
+    if (bytes.size() > kMaxGameBytes)
+      base::fail("{}:{}: the game is longer than {} MB", name, first_line, kMaxGameBytes >> 20);
+    // Doubling keeps the search for a game's end linear.
+    cut_at = std::clamp(2 * bytes.size(), kPieceBytes, kMaxGameBytes + 1);
+  }
+  if (!bytes.empty() || first_line == 1) visit(std::move(bytes), first_line);
+}
+
+std::string format_record(const Record& record, RecordFormat format) {
+  switch (format) {
+    case RecordFormat::kCsa: return write_csa(record);
+    case RecordFormat::kKif: return write_kif(record);
+    case RecordFormat::kKi2: return write_ki2(record);
+    default: return write_sfen_line(record);
+  }
+}
+
+RecordWriter::RecordWriter(const base::Path& path) : path_(path), format_(writable_format(path)), file_(path) {}
+
+void RecordWriter::write(const Record& record) {
+  const std::string text = format_record(record, format_);
+  const bool first = std::exchange(empty_, false);
+  if (format_ == RecordFormat::kCsa || format_ == RecordFormat::kSfen) {
+    if (format_ == RecordFormat::kCsa) file_.write(first ? "'CSA encoding=UTF-8\n" : "/\n");
+    file_.write(text);
+    return;
+  }
+  if (!first) base::fail("{}: KIF and KI2 hold one game, and there are more; write .csa or .sfen", path_.string());
+  const auto shift_jis = base::extension_of(path_).ends_with('u') ? std::nullopt : base::encode_shift_jis(text);
+  file_.write(fmt::format("#{} version=2.0 encoding={}\n", format_ == RecordFormat::kKif ? "KIF" : "KI2",
+                          shift_jis ? "Shift_JIS" : "UTF-8"));
+  file_.write(shift_jis.value_or(text));
+}
+
+void write_record(const base::Path& path, const Record& record) {
+  RecordWriter writer(path);
+  writer.write(record);
+  writer.commit();
+}
+
+}  // namespace yagura::shogi
