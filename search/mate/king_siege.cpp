@@ -2,6 +2,8 @@
 
 #include "search/mate/king_siege.h"
 
+#include <algorithm>
+
 #include "search/mate/short_mate.h"
 #include "shogi/movegen.h"
 
@@ -9,37 +11,68 @@ namespace yagura::search {
 
 using namespace shogi;
 
+namespace {
+
+// The files within one and within two of a file.
+template <int kReach>
+constexpr std::array<Bitboard, 9> kFilesAround = [] {
+  std::array<Bitboard, 9> table{};
+  for (int file = 0; file < 9; ++file) {
+    for (int other = std::max(0, file - kReach); other <= std::min(8, file + kReach); ++other) {
+      table[file] |= file_bb(other);
+    }
+  }
+  return table;
+}();
+
+}  // namespace
+
 KingSiege::KingSiege(const Position& position)
     : position_(position), us_(position.side_to_move()), king_(position.king_square(~us_)) {
   const Bitboard own = position.pieces(us_);
   const Bitboard occupied = position.occupied();
-  ring_ = king_attacks(king_);
-  const auto add = [&](Square from, Bitboard reach) {
-    twice_ |= once_ & reach;
-    once_ |= reach;
-    attackers_[attacker_count_++] = {reach.low(), reach.high(), from};
-  };
-  const auto add_slider = [&](Square from, Bitboard reach, Bitboard rays) {
-    slid_ |= reach;
-    if (rays.test(king_)) screens_ |= between(from, king_) & occupied;
-    add(from, reach | step_attacks(position.piece_on(from), from));
-  };
-  for (const Square from : position.rooks() & own) add_slider(from, rook_attacks(from, occupied), rook_rays(from));
-  for (const Square from : position.bishops() & own) {
-    add_slider(from, bishop_attacks(from, occupied), bishop_rays(from));
-  }
-  for (const Square from : position.lances() & own) {
-    add_slider(from, lance_attacks(us_, from, occupied), lance_rays(us_, from));
-  }
-  if (screens_ & own) discoverers_ = position.king_blockers(~us_) & own;
-  const Bitboard steppers = own.without(position.rooks() | position.bishops() | position.lances());
-  for (const Square from : steppers&(kAttackTables.nearby[king_] | position.knights() | discoverers_)) {
-    add(from, step_attacks(position.piece_on(from), from));
-  }
-  flights_ = ring_.without(position.pieces(~us_) | once_);
-
+  const Bitboard ring = king_attacks(king_);
   const Hand held = position.hand(~us_);
-  can_always_block_ = held.has(kGold) || held.has(kSilver) || held.has(kBishop) || held.has(kRook);
+  can_always_block_ = held.has(kGold) | held.has(kSilver) | held.has(kBishop) | held.has(kRook);
+
+  const Bitboard aligned = (bishop_rays(king_) & position.bishops()) | (rook_rays(king_) & position.rooks()) |
+                           (lance_rays(~us_, king_) & position.lances());
+  for (const Square slider : aligned& own) screens_ |= between(slider, king_) & occupied;
+  if (screens_ & own) discoverers_ = position.king_blockers(~us_) & own;
+
+  // Sums are kept in locals and the list grows without a branch: this loop is most of the cost of a short mate search.
+  Bitboard once;
+  Bitboard twice;
+  Bitboard slid;
+  int count = 0;
+  const auto add = [&](Square from, Bitboard reach, Bitboard relevant) {
+    twice |= once & reach;
+    once |= reach;
+    attackers_[count] = {reach.low(), reach.high(), from};
+    count += ((reach.without(own) & relevant) | (square_bb(from) & discoverers_)).any();
+  };
+  const Bitboard lines = can_always_block_ ? ring : ring | rook_rays(king_) | bishop_rays(king_);
+  const auto add_slider = [&](Square from, Bitboard reach) {
+    slid |= reach;
+    add(from, reach | step_attacks(position.piece_on(from), from), lines);
+  };
+  const int file = kAttackTables.file_index[king_];
+  for (const Square from : position.rooks() & own) add_slider(from, rook_attacks(from, occupied));
+  for (const Square from : position.bishops() & own) add_slider(from, bishop_attacks(from, occupied));
+  for (const Square from : position.lances() & own & (kFilesAround<1>[file] | discoverers_)) {
+    add_slider(from, lance_attacks(us_, from, occupied));
+  }
+  const Bitboard steppers = own.without(position.rooks() | position.bishops() | position.lances());
+  const Bitboard close = kAttackTables.nearby[king_] | (position.knights() & kFilesAround<2>[file]);
+  for (const Square from : steppers&(close | discoverers_)) {
+    add(from, step_attacks(position.piece_on(from), from), ring | knight_attacks(~us_, king_));
+  }
+  ring_ = ring;
+  once_ = once;
+  twice_ = twice;
+  slid_ = slid;
+  attacker_count_ = count;
+  flights_ = ring.without(position.pieces(~us_) | once);
 }
 
 Move KingSiege::mate() const {

@@ -70,7 +70,7 @@ ProofSearch::Answer ProofSearch::search(const Position& position, int plies, con
 bool ProofSearch::must_stop() {
   stopped_ = stopped_ || nodes_ >= limits_->nodes ||
              (limits_->stop != nullptr && limits_->stop->load(std::memory_order_relaxed)) ||
-             (nodes_ % 128 == 0 && std::chrono::steady_clock::now() >= limits_->deadline);
+             (nodes_ % 128 == 1 && std::chrono::steady_clock::now() >= limits_->deadline);
   return stopped_;
 }
 

@@ -1,0 +1,1 @@
+yagura_test(mate LINK yagura_mate)
