@@ -109,6 +109,12 @@ TEST_F(SearcherTest, PlaysALongMateToTheEndAndNeverLengthensIt) {
   EXPECT_EQ(game.outcome().result, shogi::Result::kBlackWins);
 }
 
+TEST_F(SearcherTest, PlaysAMateThatWasPassedOverThoughItRepeatsAPosition) {
+  const Report report = search("sfen 8k/6G2/8p/9/5+R3/9/9/9/K8 b - 1 moves 4e4a 1a1b 4a4e 1b1a", 100);
+  EXPECT_EQ(first_move(report), "4e4a");
+  EXPECT_EQ(report.lines[0].mate, 3);
+}
+
 TEST_F(SearcherTest, FeedsTheOpponentsLongMateIntoTheTree) {
   // White's tokin has just moved, and the only move that White may consider leaves the mate in nine on the board.
   const shogi::Game game = shogi::parse_usi_game("sfen 7nk/9/7Gp/6+RP1/9/1+p7/9/9/K8 w Pr2b3g4s3n4l14p 1");
