@@ -31,7 +31,9 @@ if(YAGURA_CUDA)
     # Machine code for the RTX 30 and 40 series, and PTX that the driver compiles for any later card.
     set(CMAKE_CUDA_ARCHITECTURES 86 CACHE STRING "GPU architectures to compile for")
     set(CMAKE_CUDA_STANDARD 20)
+    set(CMAKE_CUDA_EXTENSIONS OFF)
     enable_language(CUDA)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # Debian 12's CMake does not know it.
     find_package(CUDAToolkit REQUIRED)
     set(cuda_flags -lineinfo --expt-relaxed-constexpr)
     if(YAGURA_WERROR)

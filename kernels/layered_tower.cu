@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
 // A block a board.
 __global__ void layered_excitation(Activation activation, ExcitationWeights weights, std::byte* unscaled,
                                    Destination outputs, const int* count) {
-  __shared__ ExcitationScratch scratch;
+  auto& scratch = *reinterpret_cast<ExcitationScratch*>(dynamic_shared());
   const int board = static_cast<int>(blockIdx.x);
   if (board >= *count) return;
   with_activation(activation, [&](auto constant) {
@@ -120,7 +120,7 @@ void run_layered_block(const TowerShape& shape, const TowerLayer& first, const T
     convolve(second, boards.middle, trunk);
   } else {
     convolve(second, boards.middle, {.channels = shape.channels, .halves = boards.unscaled});
-    launch(layered_excitation, {.blocks = {boards.slots}, .threads = {kMostWarps * kWarpSize}}, stream,
+    launch(layered_excitation, {.blocks = {boards.slots}, .threads = {kMostWarps * kWarpSize}, .shared_bytes = sizeof(ExcitationScratch)}, stream,
            shape.activation, second.excitation, boards.unscaled, trunk, boards.count);
   }
 }

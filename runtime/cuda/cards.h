@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/cuda/cuda_batch.h"
+#include "runtime/open.h"
+
+namespace yagura::runtime {
+
+// As users type them.
+std::vector<int> parse_devices(std::string_view device);
+kernels::Arithmetic parse_precision(std::string_view precision);
+std::string_view name_of(kernels::Arithmetic arithmetic);
+LaunchOptions parse_launch_options(const DeviceOptions& options);
+
+// A network on one or more GPUs, unchecked. New batches go to the cards in turn.
+class Cards : public Evaluator {
+ public:
+  Cards(const weights::FoldedNetwork& network, kernels::Arithmetic arithmetic, const std::vector<int>& devices,
+        LaunchOptions options, std::string name);
+
+  // The same weights on one of the cards, launched by one family of kernels.
+  std::unique_ptr<Cards> only(int card, KernelFamily family) const;
+  int size() const { return static_cast<int>(networks_.size()); }
+  const DeviceNetwork& operator[](int card) const { return *networks_[card]; }
+  // The families that batches may take.
+  std::vector<KernelFamily> families() const;
+  // Ends the description.
+  void set_remark(std::string remark) { remark_ = std::move(remark); }
+
+  std::unique_ptr<Batch> make_batch(int capacity, int labels_each) override;
+  Appetite appetite() const override;
+  std::string description() const override;
+
+ private:
+  Cards(std::shared_ptr<const DeviceNetwork> network, LaunchOptions options) : networks_{std::move(network)}, options_(options) {}
+
+  std::vector<std::shared_ptr<const DeviceNetwork>> networks_;
+  LaunchOptions options_;
+  std::string name_;
+  std::string remark_;
+  std::atomic<unsigned> batches_made_ = 0;
+};
+
+}  // namespace yagura::runtime

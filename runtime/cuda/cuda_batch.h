@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "runtime/cuda/device_network.h"
+#include "runtime/evaluator.h"
+
+namespace yagura::runtime {
+
+struct LaunchOptions {
+  KernelFamily family = KernelFamily::kAuto;
+  bool graphs = true;
+};
+
+// A batch with a stream of its own. The kernels read and write its pinned memory directly.
+class CudaBatch : public Batch {
+ public:
+  CudaBatch(const DeviceNetwork& network, LaunchOptions options, int capacity, int labels_each);
+  ~CudaBatch() override;
+
+  void submit(float temperature) override;
+  void wait() override;
+
+  // Runs the stem and the first `blocks` blocks, and returns their output as [position][square][padded channel].
+  std::vector<float> trunk_after(int blocks);
+
+ private:
+  kernels::Request request() const;
+
+  const DeviceNetwork& network_;
+  LaunchOptions options_;
+  Workspace workspace_;
+  kernels::PinnedArray<kernels::Request::Header> header_;
+  kernels::PinnedArray<shogi::BoardView> positions_;
+  kernels::PinnedArray<std::uint32_t> label_starts_;
+  kernels::PinnedArray<std::uint16_t> labels_;
+  kernels::PinnedArray<float> priors_;
+  kernels::PinnedArray<float> value_terms_;
+  std::vector<float> values_;
+  kernels::Stream stream_;
+  std::map<Schedule, kernels::Graph> graphs_;
+  int in_flight_ = 0;
+};
+
+}  // namespace yagura::runtime

@@ -1,0 +1,172 @@
+#include "runtime/cuda/device_network.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/error.h"
+#include "base/thread_pool.h"
+
+namespace yagura::runtime {
+namespace {
+
+using namespace kernels;
+
+TowerShape shape_of(const weights::FoldedNetwork& network, Arithmetic arithmetic) {
+  const auto excitation_width = [](const weights::Block& block) { return block.excitation ? block.excitation->reduce.outputs : 0; };
+  int widest_excitation = 0;
+  for (const weights::Block& block : network.blocks) widest_excitation = std::max(widest_excitation, excitation_width(block));
+  if (std::max(network.channels(), widest_excitation) > kMostChannels) {
+    base::fail("the GPU kernels run networks of up to {} channels; choose the device cpu", kMostChannels);
+  }
+  if (arithmetic == Arithmetic::kInt8 && network.int8_ranges.empty()) {
+    base::fail("this network has no INT8 scales; add them with `yagura quantize`");
+  }
+  return {.channels = round_up(network.channels(), kChannelMultiple),
+          .activation = network.activation == weights::Activation::kRelu ? Activation::kRelu : Activation::kSwish,
+          .arithmetic = arithmetic,
+          .excited = widest_excitation > 0};
+}
+
+// A rows x columns matrix, each row padded with zeros to `stride`.
+template <class At>
+std::vector<float> matrix(int rows, int columns, int stride, At at) {
+  std::vector<float> values(static_cast<std::size_t>(rows) * stride);
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) values[row * stride + column] = at(row, column);
+  }
+  return values;
+}
+
+std::vector<float> padded(std::vector<float> values, int size) {
+  values.resize(size);
+  return values;
+}
+
+std::vector<float> transposed(const weights::Layer& layer, int stride) {
+  return matrix(layer.inputs, layer.outputs, stride, [&](int input, int output) { return layer.weight(output, input); });
+}
+
+// Room for the last prefetch: see ConvolutionWeights.
+void add_landing(std::vector<Bytes16>& fragments, std::size_t layer_size) { fragments.resize(fragments.size() + layer_size); }
+
+}  // namespace
+
+Workspace::Workspace(const TowerShape& shape, int capacity) : count_(1) {
+  const auto boards = [](int count, BoardShape board) { return DeviceArray<std::byte>(static_cast<std::size_t>(count) * board.size()); };
+  trunk_ = boards(capacity, shape.trunk());
+  middle_ = boards(capacity, shape.operand());
+  if (shape.int8()) quantized_ = boards(capacity, shape.operand());
+  if (shape.excited) unscaled_ = boards(capacity, shape.trunk());
+  value_planes_ = boards(round_up(capacity, kValueBoards), kValuePlanes);
+}
+
+Boards Workspace::boards(int slots) const {
+  return {slots, count_.data(), trunk_.data(), quantized_.data(), middle_.data(), unscaled_.data(), value_planes_.data()};
+}
+
+DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic arithmetic, int device)
+    : device_(device), shape_(shape_of(network, arithmetic)), resident_(plan_resident(shape_)) {
+  const ProfilerRange range("load network");
+  use_device(device);
+  info_ = device_info(device);
+  stem_.board = upload(pack_halves(network.stem_board, shape_.channels, kStemInputs));
+  stem_.hand = upload(transposed(network.stem_hand, shape_.channels));
+  stem_.hand_planes = network.stem_hand.inputs;
+  if (shape_.int8()) stem_.output = quantizer_for(network.int8_ranges[0]);
+  upload_tower(network);
+  upload_heads(network);
+}
+
+template <class T>
+const T* DeviceNetwork::upload(const std::vector<T>& items) {
+  return reinterpret_cast<const T*>(memory_.emplace_back(std::as_bytes(std::span(items))).data());
+}
+
+ConvolutionWeights DeviceNetwork::upload(PackedLayer layer) {
+  add_landing(layer.fragments, layer.fragments.size());
+  return {upload(layer.fragments), upload(layer.bias), upload(layer.scale)};
+}
+
+ExcitationWeights DeviceNetwork::upload(const weights::SqueezeExcitation& excitation) {
+  const weights::Layer& reduce = excitation.reduce;
+  return {.hidden = reduce.outputs,
+          .reduce = upload(matrix(reduce.outputs, reduce.inputs, shape_.channels, [&](int o, int i) { return reduce.weight(o, i); })),
+          .reduce_bias = upload(reduce.bias),
+          .expand = upload(transposed(excitation.expand, shape_.channels)),
+          .expand_bias = upload(padded(excitation.expand.bias, shape_.channels))};
+}
+
+void DeviceNetwork::upload_tower(const weights::FoldedNetwork& network) {
+  std::vector<PackedLayer> packed(2 * network.blocks.size());
+  if (packed.empty()) return;
+  base::ThreadPool().for_each(packed.size(), [&](std::size_t i, int) {
+    const weights::Layer& layer = i % 2 == 0 ? network.blocks[i / 2].first : network.blocks[i / 2].second;
+    packed[i] = shape_.int8() ? pack_bytes(layer, shape_.channels, quantizer_for(network.int8_ranges[i]))
+                              : pack_halves(layer, shape_.channels, shape_.channels);
+  });
+
+  const std::size_t layer_size = packed[0].fragments.size();
+  std::vector<Bytes16> all;
+  all.reserve((packed.size() + 1) * layer_size);
+  for (const PackedLayer& layer : packed) all.insert(all.end(), layer.fragments.begin(), layer.fragments.end());
+  add_landing(all, layer_size);
+  const Bytes16* fragments = upload(all);
+
+  for (std::size_t i = 0; i < packed.size(); ++i) {
+    TowerLayer& layer = layers_.emplace_back();
+    layer.weights = {fragments + i * layer_size, upload(packed[i].bias), upload(packed[i].scale)};
+    if (shape_.int8() && i + 1 < packed.size()) layer.output = quantizer_for(network.int8_ranges[i + 1]);
+    if (const auto& excitation = network.blocks[i / 2].excitation; excitation && i % 2 == 1) layer.excitation = upload(*excitation);
+  }
+  layers_on_device_ = upload(layers_);
+}
+
+void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
+  const int planes = network.policy.outputs;
+  weights::Layer both = network.policy;
+  both.weights.resize(static_cast<std::size_t>(kHeadPlanes) * both.inputs);
+  both.bias.resize(kHeadPlanes);
+  both.outputs = kHeadPlanes + planes;
+  both.weights.insert(both.weights.end(), network.value_planes.weights.begin(), network.value_planes.weights.end());
+  both.bias.insert(both.bias.end(), network.value_planes.bias.begin(), network.value_planes.bias.end());
+  heads_.planes = upload(pack_halves(both, 2 * kHeadPlanes, shape_.channels));
+  heads_.policy_bias = upload(matrix(1, shogi::kLabels, shogi::kLabels, [&](int, int label) {
+    return network.policy_bias[label] + network.policy.bias[label / kSquares];
+  }));
+
+  const weights::Layer& hidden = network.value_hidden;
+  const int inputs = kSquares * kHeadPlanes;
+  const auto by_square = [&](int unit, int input) {
+    const int plane = input % kHeadPlanes;
+    return plane < planes ? hidden.weight(unit, plane * kSquares + input / kHeadPlanes) : 0;
+  };
+  const int units = round_up(hidden.outputs, kGroupChannels);
+  heads_.value_hidden = upload(pack_halves({hidden.outputs, inputs, 1, matrix(hidden.outputs, inputs, inputs, by_square), hidden.bias}, units, inputs));
+  heads_.value_output = upload(padded(network.value_output.weights, units));
+  heads_.value_groups = units / kGroupChannels;
+  value_bias_ = network.value_output.bias[0];
+}
+
+Schedule DeviceNetwork::schedule(KernelFamily family, int count, int capacity) const {
+  const int slots = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(count))), capacity);
+  // The resident tower gives a board one multiprocessor, so it would leave half the card idle.
+  const bool small = 2 * count <= info_.multiprocessors;
+  if (!resident_ || family == KernelFamily::kLayered || (family == KernelFamily::kAuto && small)) return {slots, 0};
+  return {slots, std::min(divide_up(count, info_.multiprocessors), resident_->boards_per_block)};
+}
+
+void DeviceNetwork::enqueue(const Schedule& schedule, int blocks, const Request& request, const Workspace& workspace,
+                            Stream& stream) const {
+  const Boards boards = workspace.boards(schedule.slots);
+  run_stem(shape_, stem_, request, boards, stream);
+  if (resident_ && schedule.boards_per_block > 0 && blocks > 0) {
+    ResidentPlan plan = *resident_;
+    plan.boards_per_block = schedule.boards_per_block;
+    run_resident_tower(shape_, plan, layers_on_device_, 2 * blocks, boards, stream);
+  } else {
+    for (int i = 0; i < 2 * blocks; i += 2) run_layered_block(shape_, layers_[i], layers_[i + 1], boards, stream);
+  }
+  run_heads(shape_, heads_, request, boards, stream);
+}
+
+}  // namespace yagura::runtime

@@ -1,0 +1,91 @@
+#include "runtime/cuda/packing.h"
+
+#include <immintrin.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace yagura::runtime {
+namespace {
+
+using namespace kernels;
+
+float padded_weight(const weights::Layer& layer, int output, int input, int tap) {
+  return output < layer.outputs && input < layer.inputs ? layer.weight(output, input, tap) : 0;
+}
+
+// `word_of(output, byte, tap)` gives the four bytes of an output's weights that start at that byte of the input row.
+template <class WordOf>
+std::vector<Bytes16> fragments_of(int taps, int steps, int outputs, WordOf word_of) {
+  const int groups = outputs / kGroupChannels;
+  std::vector<Bytes16> fragments(static_cast<std::size_t>(taps) * steps * groups * kGroupFragments);
+  // Taps go innermost, as in the source.
+  for (int step = 0; step < steps; ++step) {
+    for (int i = 0; i < groups * kGroupFragments; ++i) {
+      const int lane = i % kWarpSize;
+      const int half = i / kWarpSize % 2;
+      for (int word = 0; word < 4; ++word) {
+        const int output = i / kGroupFragments * kGroupChannels + channel_of_row(lane / 4 + word % 2 * 8);
+        const int byte = step * kStepBytes + half * 32 + word / 2 * 16 + lane % 4 * 4;
+        for (int tap = 0; tap < taps; ++tap) {
+          fragments[(tap * steps + step) * groups * kGroupFragments + i].word[word] = word_of(output, byte, tap);
+        }
+      }
+    }
+  }
+  return fragments;
+}
+
+}  // namespace
+
+PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs) {
+  const auto word_of = [&](int output, int byte, int tap) {
+    const __m128 pair =
+        _mm_setr_ps(padded_weight(layer, output, byte / 2, tap), padded_weight(layer, output, byte / 2 + 1, tap), 0, 0);
+    return static_cast<Half2>(_mm_cvtsi128_si32(_mm_cvtps_ph(pair, _MM_FROUND_TO_NEAREST_INT)));
+  };
+  PackedLayer packed{fragments_of(layer.taps, BoardShape::halves(inputs).steps, outputs, word_of), layer.bias, {}};
+  packed.bias.resize(outputs);
+  return packed;
+}
+
+PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer input) {
+  std::vector<float> steps(channels, 1);
+  const std::size_t row = layer.weights.size() / layer.outputs;
+  for (int output = 0; output < layer.outputs; ++output) {
+    float largest = 0;
+    for (const float weight : std::span(layer.weights).subspan(output * row, row)) largest = std::max(largest, std::abs(weight));
+    if (largest > 0) steps[output] = largest / 127;
+  }
+
+  std::vector<int> tap_sums(static_cast<std::size_t>(channels) * kTaps);
+  const auto word_of = [&](int output, int byte, int tap) {
+    std::uint32_t word = 0;
+    for (int i = 0; i < 4; ++i) {
+      const auto level = static_cast<int>(std::nearbyint(padded_weight(layer, output, byte + i, tap) / steps[output]));
+      tap_sums[output * kTaps + tap] += level;
+      word |= static_cast<std::uint32_t>(level & 0xFF) << (8 * i);
+    }
+    return word;
+  };
+  PackedLayer packed{fragments_of(kTaps, BoardShape::bytes(channels).steps, channels, word_of), {}, {}};
+
+  for (const float step : steps) packed.scale.push_back(step / input.inverse_step);
+  packed.bias.resize(static_cast<std::size_t>(kEdgeClasses) * channels);
+  for (int square = 0; square < kSquares; ++square) {
+    for (int output = 0; output < layer.outputs; ++output) {
+      int sum = 0;
+      for (int tap = 0; tap < kTaps; ++tap) sum += tap_leaves_board(square, tap) ? 0 : tap_sums[output * kTaps + tap];
+      packed.bias[edge_class(square) * channels + output] =
+          layer.bias[output] - input.zero_point * static_cast<float>(sum) * packed.scale[output];
+    }
+  }
+  return packed;
+}
+
+Quantizer quantizer_for(weights::FoldedNetwork::Range range) {
+  const float inverse_step = range.high > range.low ? 255 / (range.high - range.low) : 1;
+  return {inverse_step, std::nearbyint(-range.low * inverse_step)};
+}
+
+}  // namespace yagura::runtime
