@@ -11,13 +11,15 @@
 namespace yagura::kernels {
 namespace {
 
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
 std::string advice(cudaError_t status) {
   switch (status) {
     case cudaErrorInsufficientDriver:
     case cudaErrorStubLibrary:
     case cudaErrorUnsupportedPtxVersion:
-      return fmt::format("; install an NVIDIA driver for CUDA {}.{} or later, or choose the device cpu",
-                         CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+      return fmt::format("; install an NVIDIA driver for CUDA {} or later, or choose the device cpu",
+                         version_text(CUDART_VERSION));
     case cudaErrorNoDevice: return "; check nvidia-smi and CUDA_VISIBLE_DEVICES, or choose the device cpu";
     case cudaErrorSystemDriverMismatch: return "; reboot to finish the driver's update";
     case cudaErrorMemoryAllocation: return "; close other programs that use the GPU, or lower the batch size";
@@ -98,6 +100,12 @@ DeviceInfo device_info(int device) {
           .multiprocessors = properties.multiProcessorCount,
           .clock_mhz = attribute(cudaDevAttrClockRate, device) / 1000,
           .memory_bytes = properties.totalGlobalMem};
+}
+
+std::string driver_version() {
+  int version = 0;
+  check(cudaDriverGetVersion(&version), "query the driver");
+  return version_text(version);
 }
 
 void use_device(int device) {

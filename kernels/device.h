@@ -23,6 +23,8 @@ struct DeviceInfo {
 // At least 1: without a usable driver and card this throws, saying what to do.
 int device_count();
 DeviceInfo device_info(int device);
+// The newest CUDA that the driver runs: "13.0".
+std::string driver_version();
 // Makes `device` the one that this thread allocates and launches on. Refuses a card older than Ampere.
 void use_device(int device);
 

@@ -88,6 +88,8 @@ class Evaluator {
   // True for a network with no value head, whose values are all 0.5: play its best legal move instead of searching.
   // Such an evaluator also takes its own labels (shogi/piece_planes.h), each with shogi::kLabels added.
   virtual bool policy_only() const { return false; }
+  // What the hardware could do at best in this arithmetic, in operations a second, or 0 if that is not known.
+  virtual double peak_operations() const { return 0; }
   // One ASCII line for the user: the network, the device and the arithmetic.
   virtual std::string description() const = 0;
 };

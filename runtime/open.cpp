@@ -4,8 +4,10 @@
 #include <initializer_list>
 
 #include "base/error.h"
+#include "base/hardware.h"
 #include "base/text.h"
 #include "runtime/cpu/cpu_evaluator.h"
+#include "runtime/cuda/cuda_evaluator.h"
 #include "runtime/synthetic.h"
 #include "weights/network.h"
 
@@ -29,16 +31,20 @@ void check_options(const DeviceOptions& options) {
 
 }  // namespace
 
+bool runs_on_gpu(const weights::Network& network, const DeviceOptions& options) {
+  if (options.device != "auto") return options.device.starts_with("cuda");
+  return network.architecture.family == weights::Family::kResNet && base::has_nvidia_gpu();
+}
+
 std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const DeviceOptions& options) {
   check_options(options);
   const std::string name = network.architecture.name();
-  const bool gpu_asked = options.device.starts_with("cuda");
   if (network.architecture.family == weights::Family::kPolicy13) {
-    if (gpu_asked) base::fail("policy13 plays on the CPU only; choose the device auto or cpu");
+    if (runs_on_gpu(network, options)) base::fail("policy13 plays on the CPU only; choose the device auto or cpu");
     return cpu::open_cpu_evaluator(cpu::make_model(weights::fold_plain(network)), name, options.threads);
   }
   const weights::FoldedNetwork folded = weights::fold(network);
-  if (gpu_asked) base::fail("this build of Yagura has no CUDA; choose the device cpu");
+  if (runs_on_gpu(network, options)) return open_cuda_evaluator(folded, name, options);
   return cpu::open_cpu_evaluator(cpu::make_model(folded), name, options.threads);
 }
 

@@ -17,10 +17,12 @@ struct DeviceOptions {
   std::string precision = "auto";  // On a GPU: auto, fp32-sums, fp16-sums or int8
   std::string kernel = "auto";     // On a GPU: auto, resident or layered
   bool graphs = true;              // On a GPU: launch through CUDA graphs
+  bool gated = true;               // On a GPU: refuse a precision that fails the gate. Only benchmarks turn this off.
   int threads = 0;                 // On the CPU: 0 is one a core
 };
 
 // `auto` takes the CPU only on a machine with no NVIDIA GPU: one that is there but fails is an error.
+bool runs_on_gpu(const weights::Network& network, const DeviceOptions& options);
 std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const DeviceOptions& options);
 
 // `model` is a .safetensors or .onnx file, empty for the built-in network, or "synthetic" for the benchmarks' stand-in.

@@ -51,7 +51,8 @@ LaunchOptions parse_launch_options(const DeviceOptions& options) {
 Cards::Cards(const weights::FoldedNetwork& network, Arithmetic arithmetic, const std::vector<int>& devices,
              LaunchOptions options, std::string name)
     : options_(options), name_(std::move(name)) {
-  for (const int device : devices) networks_.push_back(std::make_shared<const DeviceNetwork>(network, arithmetic, device));
+  for (const int device : devices)
+    networks_.push_back(std::make_shared<const DeviceNetwork>(network, arithmetic, device));
   if (options.family == KernelFamily::kResident && !networks_[0]->has_resident_tower()) {
     base::fail("{} does not fit the resident tower in {}; choose the kernel auto", name_, name_of(arithmetic));
   }
@@ -75,6 +76,21 @@ Evaluator::Appetite Cards::appetite() const {
   // Two threads keep a small card fed. A large one takes positions faster than two cores can find them.
   const int threads_each = std::clamp(networks_[0]->info().multiprocessors / 24, 2, 6);
   return {networks_[0]->wave(), std::max(size(), std::min(size() * threads_each, base::core_count() - 1))};
+}
+
+double Cards::peak_operations() const {
+  double total = 0;
+  for (const auto& network : networks_) {
+    const kernels::DeviceInfo& card = network->info();
+    // Dense fp16 operations a clock on one multiprocessor, from NVIDIA's architecture papers.
+    double rate = card.capability == 90 ? 4096 : card.capability == 80 ? 2048 : 1024;
+    if (card.capability > 90 && card.capability != 120) return 0;
+    const Arithmetic arithmetic = network->shape().arithmetic;
+    if (arithmetic == Arithmetic::kInt8) rate *= 2;
+    if (arithmetic == Arithmetic::kFloatSums && card.name.find("GeForce") != std::string::npos) rate /= 2;
+    total += rate * card.multiprocessors * card.clock_mhz * 1e6;
+  }
+  return total;
 }
 
 std::string Cards::description() const {

@@ -34,10 +34,12 @@ class Cards : public Evaluator {
 
   std::unique_ptr<Batch> make_batch(int capacity, int labels_each) override;
   Appetite appetite() const override;
+  double peak_operations() const override;
   std::string description() const override;
 
  private:
-  Cards(std::shared_ptr<const DeviceNetwork> network, LaunchOptions options) : networks_{std::move(network)}, options_(options) {}
+  Cards(std::shared_ptr<const DeviceNetwork> network, LaunchOptions options)
+      : networks_{std::move(network)}, options_(options) {}
 
   std::vector<std::shared_ptr<const DeviceNetwork>> networks_;
   LaunchOptions options_;

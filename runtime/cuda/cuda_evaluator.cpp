@@ -1,9 +1,10 @@
 #include "runtime/cuda/cuda_evaluator.h"
 
 #include "base/error.h"
+#include "runtime/check_samples.h"
 #include "runtime/cpu/cpu_evaluator.h"
+#include "runtime/cuda/block_errors.h"
 #include "runtime/cuda/cards.h"
-#include "runtime/cuda/check_samples.h"
 
 namespace yagura::runtime {
 namespace {
@@ -16,9 +17,10 @@ std::string disagreement(Evaluator& reference, const Cards& cards, std::span<con
     for (const KernelFamily family : cards.families()) {
       const Agreement agreement = compare(reference, *cards.only(card, family), samples);
       if (agreement.passes()) continue;
-      return fmt::format("the {} kernels on {} give a policy KL of {:.2g} (at most {}) and a win-rate error of {:.2g} (at most {})",
-                         family == KernelFamily::kResident ? "resident" : "layered", cards[card].info().name,
-                         agreement.policy_kl, Agreement::kMostPolicyKl, agreement.value_error, Agreement::kMostValueError);
+      return fmt::format(
+          "the {} kernels on {} give a policy KL of {:.2g} (at most {}) and a win-rate error of {:.2g} (at most {})",
+          family == KernelFamily::kResident ? "resident" : "layered", cards[card].info().name, agreement.policy_kl,
+          Agreement::kMostPolicyKl, agreement.value_error, Agreement::kMostValueError);
     }
   }
   return "";
@@ -30,7 +32,9 @@ void check_against_cpu(const weights::FoldedNetwork& network, const Cards& cards
   for (std::size_t i = 4; i < samples.size(); i += 13) few.push_back(samples[i]);
   const auto cpu = cpu::open_cpu_evaluator(cpu::make_model(network), "", 0);
   if (const std::string fault = disagreement(*cpu, cards, few); !fault.empty()) {
-    base::fail("the GPU failed its self-check against the CPU: {}; try the other kernel or the device cpu, and report this", fault);
+    base::fail(
+        "the GPU failed its self-check against the CPU: {}; try the other kernel or the device cpu, and report this",
+        fault);
   }
 }
 
@@ -55,7 +59,8 @@ std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& net
 
   // As a yardstick, fp32 sums need not fit a forced kernel family.
   const bool yardstick_only = options.precision != "auto" && !candidates.empty();
-  auto exact = std::make_unique<Cards>(network, Arithmetic::kFloatSums, devices, yardstick_only ? LaunchOptions{} : launch, name);
+  auto exact = std::make_unique<Cards>(network, Arithmetic::kFloatSums, devices,
+                                       yardstick_only ? LaunchOptions{} : launch, name);
   check_against_cpu(network, *exact, samples);
 
   std::string passed_over;
@@ -66,6 +71,10 @@ std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& net
       fault = disagreement(*exact, *cards, samples);
       cards->set_remark(passed_over);
       if (fault.empty()) return cards;
+      if (!options.gated) {
+        cards->set_remark("; it fails the gate: " + fault);
+        return cards;
+      }
     } catch (const base::Error& error) {
       fault = error.what();
     }
@@ -74,6 +83,25 @@ std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& net
   }
   exact->set_remark(passed_over);
   return exact;
+}
+
+std::vector<double> cuda_block_errors(const weights::FoldedNetwork& network, const DeviceOptions& options) {
+  const LaunchOptions launch = parse_launch_options(options);
+  const Cards cards(network, parse_precision(options.precision), parse_devices(options.device), launch, "this network");
+  const std::vector<Sample> samples = check_samples();
+  return block_errors(network, cards[0], cards.families()[0],
+                      std::vector{samples[10].position, samples.back().position});
+}
+
+std::vector<std::string> describe_gpus() {
+  const int count = kernels::device_count();
+  std::vector<std::string> lines{"driver for CUDA " + kernels::driver_version()};
+  for (int device = 0; device < count; ++device) {
+    const kernels::DeviceInfo card = kernels::device_info(device);
+    lines.push_back(fmt::format("cuda:{} {}, sm_{}, {} multiprocessors, {} MiB", device, card.name, card.capability,
+                                card.multiprocessors, card.memory_bytes >> 20));
+  }
+  return lines;
 }
 
 }  // namespace yagura::runtime

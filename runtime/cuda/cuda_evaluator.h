@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "runtime/open.h"
 #include "weights/folded.h"
@@ -11,5 +13,11 @@ namespace yagura::runtime {
 // description.
 std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& network, const std::string& name,
                                                const DeviceOptions& options);
+
+// See block_errors(). The precision must be named.
+std::vector<double> cuda_block_errors(const weights::FoldedNetwork& network, const DeviceOptions& options);
+
+// A line for the driver, and one for each card.
+std::vector<std::string> describe_gpus();
 
 }  // namespace yagura::runtime

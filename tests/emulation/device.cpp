@@ -69,6 +69,8 @@ DeviceInfo device_info(int /*device*/) {
   return {.name = "emulated GeForce", .capability = 86, .multiprocessors = 2, .clock_mhz = 1, .memory_bytes = 1 << 30};
 }
 
+std::string driver_version() { return "none"; }
+
 void use_device(int device) {
   if (device < 0 || device >= device_count()) base::fail("there is no GPU {}", device);
 }

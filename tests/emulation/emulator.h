@@ -18,7 +18,6 @@ namespace yagura::emulation {
 struct Index {
   unsigned x = 0, y = 0, z = 0;
 };
-// NOLINTNEXTLINE(readability-identifier-naming): these are CUDA's names.
 inline thread_local constinit Index threadIdx, blockIdx, blockDim, gridDim;
 
 // What this host thread's kernels have done, for tests to reset and read.

@@ -1,7 +1,7 @@
 // What happens when a network loads on a GPU.
 
+#include "runtime/check_samples.h"
 #include "runtime/cuda/cards.h"
-#include "runtime/cuda/check_samples.h"
 #include "runtime/cuda/cuda_evaluator.h"
 #include "tests/kernels/fixtures.h"
 #include "tests/support/support.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/cuda/check_samples.h"
 #include "runtime/reference.h"
 #include "tests/shogi/random_play.h"
 #include "weights/network.h"
@@ -24,7 +23,8 @@ weights::FoldedNetwork calibrated_network(std::string_view name, const std::vect
   for (const runtime::Sample& sample : samples) {
     runtime::reference_forward(network, sample.position, [&](int layer, std::span<const double> output) {
       const auto [low, high] = std::ranges::minmax(output);
-      ranges[layer] = {std::min(ranges[layer].low, static_cast<float>(low)), std::max(ranges[layer].high, static_cast<float>(high))};
+      ranges[layer] = {std::min(ranges[layer].low, static_cast<float>(low)),
+                       std::max(ranges[layer].high, static_cast<float>(high))};
     });
   }
   network.int8_ranges.assign(ranges.begin(), ranges.end() - 1);

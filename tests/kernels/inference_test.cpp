@@ -31,11 +31,12 @@ struct TowerCase {
 std::string case_name(const testing::TestParamInfo<TowerCase>& info) {
   std::string name = fmt::format("{}_{}_{}", info.param.network, name_of(info.param.arithmetic),
                                  info.param.family == kResident ? "resident" : "layered");
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   return name;
 }
 
-void PrintTo(const TowerCase& tower, std::ostream* out) { *out << tower.boards << "_boards"; }  // NOLINT: GoogleTest's name.
+void PrintTo(const TowerCase& tower, std::ostream* out) { *out << tower.boards << "_boards"; }
 
 using Tower = testing::TestWithParam<TowerCase>;
 
@@ -45,7 +46,8 @@ TEST_P(Tower, AgreesWithTheReferenceAfterEveryBlock) {
   const std::vector<Sample> samples = tests::random_samples(tower.boards, 1);
   const weights::FoldedNetwork network = tests::calibrated_network(tower.network, samples);
   const DeviceNetwork on_device(network, tower.arithmetic, 0);
-  ASSERT_EQ(on_device.schedule(tower.family, tower.boards, tower.boards).boards_per_block > 0, tower.family == kResident);
+  ASSERT_EQ(on_device.schedule(tower.family, tower.boards, tower.boards).boards_per_block > 0,
+            tower.family == kResident);
   std::vector<shogi::BoardView> positions;
   for (const Sample& sample : samples) positions.push_back(sample.position);
   const std::vector<double> errors = block_errors(network, on_device, tower.family, positions);
@@ -73,8 +75,8 @@ std::vector<TowerCase> tower_cases() {
 }
 INSTANTIATE_TEST_SUITE_P(Kernels, Tower, testing::ValuesIn(tower_cases()), case_name);
 
-void expect_reference_outputs(const Batch& batch, int index, const weights::FoldedNetwork& network, const Sample& sample,
-                              double temperature) {
+void expect_reference_outputs(const Batch& batch, int index, const weights::FoldedNetwork& network,
+                              const Sample& sample, double temperature) {
   const ReferenceOutput expected = reference_forward(network, sample.position);
   EXPECT_NEAR(batch.value(index), expected.value, 2e-3);
   const auto weight = [&](int label) { return std::exp(expected.logits[label] / temperature); };
@@ -95,18 +97,21 @@ TEST(Heads, RaggedBatchesInFlightTogetherGiveTheReferenceOutputs) {
   for (const char* name : {"1x32_fcl40", "1x32_swish_fcl16"}) {
     const weights::FoldedNetwork network = tests::calibrated_network(name, {});
     Cards cards(network, kFloatSums, {0}, {kAuto, network.activation == weights::Activation::kRelu}, name);
-    const std::unique_ptr<Batch> batches[] = {cards.make_batch(11, shogi::kLabels), cards.make_batch(11, shogi::kLabels)};
+    const std::unique_ptr<Batch> batches[] = {cards.make_batch(11, shogi::kLabels),
+                                              cards.make_batch(11, shogi::kLabels)};
     // 11 and 9 share a graph.
     for (const int count : {11, 0, 9, 1}) {
       const float temperature = 1 + 0.1F * static_cast<float>(count);
       for (int b = 0; b < 2; ++b) {
         batches[b]->clear();
-        for (int i = 0; i < count; ++i) batches[b]->add(samples[i + count % 3 + b].position, samples[i + count % 3 + b].labels);
+        for (int i = 0; i < count; ++i)
+          batches[b]->add(samples[i + count % 3 + b].position, samples[i + count % 3 + b].labels);
         batches[b]->submit(temperature);
       }
       for (int b = 0; b < 2; ++b) {
         batches[b]->wait();
-        for (int i = 0; i < count; ++i) expect_reference_outputs(*batches[b], i, network, samples[i + count % 3 + b], temperature);
+        for (int i = 0; i < count; ++i)
+          expect_reference_outputs(*batches[b], i, network, samples[i + count % 3 + b], temperature);
       }
     }
   }
@@ -123,7 +128,8 @@ TEST(Heads, FullBlocksOfTheResidentTowerKeepTheirBoardsApart) {
     for (int i = 0; i < count; ++i) batch->add(samples[i % 5].position, samples[i % 5].labels);
     batch->submit(1);
     batch->wait();
-    for (int i = 0; i < 5; ++i) EXPECT_NEAR(batch->value(i), reference_forward(network, samples[i].position).value, tolerance(arithmetic));
+    for (int i = 0; i < 5; ++i)
+      EXPECT_NEAR(batch->value(i), reference_forward(network, samples[i].position).value, tolerance(arithmetic));
     for (int i = 5; i < count; ++i) {
       ASSERT_EQ(batch->value(i), batch->value(i % 5)) << i;
       ASSERT_TRUE(std::ranges::equal(batch->priors(i), batch->priors(i % 5))) << i;

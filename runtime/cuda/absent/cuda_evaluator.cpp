@@ -5,10 +5,19 @@
 #include "base/error.h"
 
 namespace yagura::runtime {
+namespace {
 
-std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& /*network*/, const std::string& /*name*/,
-                                               const DeviceOptions& /*options*/) {
+[[noreturn]] void refuse() {
   base::fail("this build has no GPU support; install the CUDA Toolkit and rebuild, or choose the device cpu");
 }
+
+}  // namespace
+
+std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork&, const std::string&,
+                                               const DeviceOptions&) {
+  refuse();
+}
+std::vector<double> cuda_block_errors(const weights::FoldedNetwork&, const DeviceOptions&) { refuse(); }
+std::vector<std::string> describe_gpus() { refuse(); }
 
 }  // namespace yagura::runtime

@@ -1,7 +1,5 @@
-#include "runtime/cuda/check_samples.h"
+#include "runtime/check_samples.h"
 
-#include "shogi/labels.h"
-#include "shogi/movegen.h"
 #include "shogi/sfen.h"
 
 namespace yagura::runtime {
@@ -33,19 +31,12 @@ constexpr const char* kGames[] = {
 
 }  // namespace
 
-Sample sample_of(const shogi::Position& position) {
-  Sample sample{shogi::view_of(position), {}};
-  for (const shogi::Move move : shogi::legal_moves(position)) {
-    sample.labels.push_back(static_cast<std::uint16_t>(shogi::label_of(move, position.side_to_move())));
-  }
-  return sample;
-}
-
 std::vector<Sample> check_samples() {
   std::vector<Sample> samples;
   for (const char* moves : kGames) {
     const shogi::Game game = shogi::parse_usi_game(moves);
-    for (std::size_t ply = 3; ply < game.positions().size(); ply += 5) samples.push_back(sample_of(game.positions()[ply]));
+    for (std::size_t ply = 3; ply < game.positions().size(); ply += 5)
+      samples.push_back(sample_of(game.positions()[ply]));
   }
   return samples;
 }

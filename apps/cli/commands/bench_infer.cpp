@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "apps/cli/command.h"
+#include "base/error.h"
+#include "runtime/calibration.h"
+#include "runtime/check_samples.h"
+#include "runtime/cuda/cuda_evaluator.h"
+#include "runtime/speed.h"
+
+namespace yagura::apps {
+namespace {
+
+struct Settings {
+  std::string model;
+  std::string net;
+  runtime::DeviceOptions device;
+  std::vector<int> batches;
+  double seconds = 1;
+  bool errors = false;
+  bool json = false;
+};
+
+weights::Network load(const Settings& settings) {
+  if (settings.net.empty()) return settings.model.empty() ? weights::built_in_network() : weights::load(settings.model);
+  if (!settings.model.empty()) base::fail("give --net or --model, not both");
+  return weights::random_network(weights::parse_architecture(settings.net), 1);
+}
+
+void calibrate(weights::Network& network) {
+  std::vector<shogi::BoardView> positions;
+  for (const runtime::Sample& sample : runtime::check_samples()) positions.push_back(sample.position);
+  network.int8_ranges = runtime::calibrate_int8(weights::fold(network), positions, 0);
+}
+
+// `speed` is one row of the table. Names of networks and modes hold nothing that JSON escapes.
+void print(const Settings& settings, const std::string& net, const std::string& mode, int batch,
+           const runtime::Speed& speed, double share_of_peak) {
+  if (settings.json) {
+    fmt::print(R"({{"net":"{}","mode":"{}","batch":{},"ms":{:.4f},"per_s":{:.0f},"share_of_peak":{}}})"
+               "\n",
+               net, mode, batch, speed.latency_ms, speed.per_second,
+               share_of_peak > 0 ? fmt::format("{:.3f}", share_of_peak) : "null");
+  } else {
+    fmt::print("{:12} {:6} {:11.3f} {:12.0f} {:>8}\n", mode, batch, speed.latency_ms, speed.per_second,
+               share_of_peak > 0 ? fmt::format("{:.0f}%", 100 * share_of_peak) : "-");
+  }
+  std::fflush(stdout);
+}
+
+std::vector<int> batch_sizes(const Settings& settings, const runtime::Evaluator& evaluator, bool on_gpu) {
+  if (!settings.batches.empty()) return settings.batches;
+  const int wave = evaluator.appetite().batch_size;
+  return on_gpu ? std::vector{1, 32, 128, wave, 4 * wave} : std::vector{1, 8, 32};
+}
+
+void run(const Settings& settings) {
+  weights::Network network = load(settings);
+  const std::string net = network.architecture.name();
+  const bool on_gpu = runtime::runs_on_gpu(network, settings.device);
+  if (settings.errors && !on_gpu) base::fail("--errors is for the GPU kernels, and this would run on the CPU");
+  std::vector<std::string> modes{on_gpu ? settings.device.precision : "cpu"};
+  if (modes[0] == "auto") modes = {"fp32-sums", "fp16-sums", "int8"};
+  if (modes.back() == "int8" && network.int8_ranges.empty()) calibrate(network);
+
+  if (!settings.json && !settings.errors)
+    fmt::print("{:12} {:>6} {:>11} {:>12} {:>8}\n", "mode", "batch", "latency ms", "positions/s", "of peak");
+  for (const std::string& mode : modes) {
+    runtime::DeviceOptions options = settings.device;
+    options.gated = false;
+    if (on_gpu) options.precision = mode;
+    if (settings.errors) {
+      int block = 0;
+      for (const double error : runtime::cuda_block_errors(weights::fold(network), options)) {
+        fmt::print(fmt::runtime(settings.json ? "{{\"mode\":\"{}\",\"blocks\":{},\"error\":{:.3g}}}\n"
+                                              : "{:12} after {:2} blocks: {:.1e}\n"),
+                   mode, block++, error);
+      }
+      continue;
+    }
+    const auto evaluator = runtime::open_evaluator(network, options);
+    fmt::print(stderr, "{}\n", evaluator->description());
+    const double peak = evaluator->peak_operations();
+    const double peak_positions = peak > 0 ? peak / runtime::operations(weights::fold(network)) : 0;
+    for (const int batch : batch_sizes(settings, *evaluator, on_gpu)) {
+      const runtime::Speed speed = runtime::measure_speed(*evaluator, batch, settings.seconds);
+      print(settings, net, mode, batch, speed, peak > 0 ? speed.per_second / peak_positions : 0);
+    }
+  }
+}
+
+}  // namespace
+
+void add_bench_infer(Command root) {
+  Command command = root.group("bench").subcommand("infer", "Time a network by batch size and precision",
+                                                   "yagura bench infer --net 15x192");
+  Settings& settings = command.runs(run);
+  command.model_option(settings.model);
+  command.option("--net", settings.net, "A shape to fill with random weights, such as 15x192");
+  command.option("--batches", settings.batches, "Batch sizes, such as 1,32,256").range(1, 32768);
+  command.option("--seconds", settings.seconds, "Time for each row").range(0, 3600);
+  command.flag("--errors", settings.errors, "Instead of speed, show each block's error against double precision");
+  command.device_options(settings.device);
+  command.json_flag(settings.json);
+}
+
+}  // namespace yagura::apps
