@@ -1,0 +1,85 @@
+#include "trainer/train.h"
+
+#include <cstdio>
+#include <utility>
+
+#include "apps/cli/command.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+
+namespace yagura::apps {
+namespace {
+
+struct Request {
+  trainer::Settings settings;
+  trainer::Session session;
+  bool json = false;
+};
+
+void run(const Request& request) {
+  const auto ranks = trainer::join_ranks();
+  const base::InterruptGuard interrupt;
+  trainer::Session session = request.session;
+  session.stop = [&] { return interrupt.requested(); };
+  session.on_metrics = [&request, headed = false](const trainer::Metrics& metrics) mutable {
+    if (!request.json && !std::exchange(headed, true)) fmt::print("{}\n", trainer::table_heading());
+    fmt::print("{}\n", request.json ? to_json(metrics) : table_row(metrics));
+    std::fflush(stdout);
+  };
+  const trainer::Outcome outcome = trainer::train(request.settings, session, *ranks);
+  if (ranks->index() != 0) return;
+  if (!outcome.finished) {
+    base::fail("stopped with a checkpoint; to go on: yagura train --resume -o \"{}\"", session.folder.string());
+  }
+  fmt::print(stderr, "the network is {}\n", outcome.model.string());
+}
+
+void add_recipe(Command command, trainer::Settings& settings) {
+  command.option("--epochs", settings.epochs, "Passes over the data; may be a fraction").range(1e-6, 1e6);
+  command.option("--batch", settings.batch, "Positions a step, over all ranks").range(1, 1 << 20);
+  command.option("--accumulate", settings.accumulate, "Parts a step (default: one for each 1,024 positions a rank)")
+      .range(1, 1 << 12);
+  command.option("--optimizer", settings.optimizer, "Muon is for the tower's convolutions").one_of({"sgd", "muon"});
+  command.option("--lr", settings.lr, "Peak learning rate (default: 0.1, or 0.01 with --init)").range(1e-12, 1e12);
+  command.option("--warmup", settings.warmup, "Share of the run in which the rate rises").range(0, 0.99);
+  command.option("--momentum", settings.momentum, "Nesterov momentum").range(0, 0.999);
+  command.option("--weight-decay", settings.weight_decay, "L2 weight decay").range(0, 1);
+  command.option("--clip", settings.clip, "Longest gradient; 0 for no limit").range(0, 1e12);
+  command.option("--average", settings.average, "Average the weights over this last share of the run").range(0, 1);
+  command.option("--seed", settings.seed, "Of the initial weights and the data's order");
+}
+
+void add_targets(Command command, trainer::Settings& settings) {
+  trainer::TargetOptions& targets = settings.targets;
+  command.flag("--mirror,!--no-mirror", settings.mirror, "Swap left and right in half the positions (the default)");
+  command.option("--eval-mix", targets.eval_mix, "The eval's share in the value target").range(0, 1);
+  command.option("--eval-scale", targets.eval_scale, "auto (600, or 756 for hcpe3), fit (for each file) or a number");
+  command.flag("--black-view-evals", targets.black_view_evals, "Read files whose evals are from Black's view");
+  command.option("--visit-temperature", targets.visit_temperature, "Policy targets are visits^(1/T)").range(0.01, 100);
+  command.option("--value-loss", settings.value_loss, "The value's loss").one_of({"cross-entropy", "squared-error"});
+}
+
+}  // namespace
+
+void add_train(Command root) {
+  Command command =
+      root.subcommand("train", "Train a network",
+                      "yagura train data/train.hcpe --test data/test.hcpe --net resnet15x192 --epochs 5 -o run");
+  auto& [settings, session, json] = command.runs(run);
+  command.option("DATA", settings.data, "Files to train on: .hcpe, .hcpe3, or psv as .psv or .bin");
+  command.option("--test", settings.test, "Files to test on");
+  command.option("-o,--output", session.folder, "The run's folder").required();
+  command.option("--net", settings.net, "resnetBxC[_swish][_se][_nyugyoku][_fclN] or policy13 (default: resnet10x128)");
+  command.option("--init", settings.init, "Fine-tune this .safetensors or .onnx network");
+  command.flag("--resume", session.resume, "Go on from the folder's checkpoint, if it has one");
+  add_recipe(command, settings);
+  add_targets(command, settings);
+  command.option("--test-every", settings.test_every, "Steps between tests (default: ten a run, and every epoch)")
+      .range(1, 1e15);
+  command.option("--checkpoint-minutes", session.checkpoint_minutes, "Time between checkpoints").range(0, 1e6);
+  command.option("--device", session.device, "auto, cpu, cuda or cuda:N");
+  command.option("--threads", session.threads, "CPU threads (default: one a core)").range(0, 1024);
+  command.json_flag(json);
+}
+
+}  // namespace yagura::apps

@@ -1,0 +1,23 @@
+#pragma once
+
+namespace yagura::base {
+
+// While this lives, Ctrl-C or a request to terminate only asks the program to stop. Asking again a few seconds later
+// ends it at once. One may exist at a time.
+class InterruptGuard {
+ public:
+  InterruptGuard();
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
+  ~InterruptGuard();
+
+  bool requested() const;
+
+ private:
+  using Handler = void (*)(int);
+
+  Handler interrupt_;
+  Handler terminate_;
+};
+
+}  // namespace yagura::base

@@ -1,0 +1,115 @@
+#include "trainer/cuda/gpu.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "trainer/cuda/passes.h"
+#include "trainer/cuda/products.h"
+#include "trainer/ranks.h"
+
+namespace yagura::trainer::cuda {
+namespace {
+
+// A ring of pinned buffers. Waiting for a free one is all that holds the host back, a few steps ahead of the GPU.
+class Staging {
+ public:
+  void upload(kernels::Stream& stream, std::byte* to, std::span<const std::byte> bytes) {
+    for (std::size_t done = 0; done < bytes.size(); done += kSlotBytes) {
+      const std::span part = bytes.subspan(done, std::min(kSlotBytes, bytes.size() - done));
+      Slot& slot = slots_[next_++ % slots_.size()];
+      slot.copied.synchronize();
+      std::ranges::copy(part, slot.bytes.data());
+      stream.copy(to + done, slot.bytes.data(), part.size());
+      slot.copied.record(stream);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kSlotBytes = std::size_t{1} << 20;
+
+  struct Slot {
+    kernels::PinnedArray<std::byte> bytes = kernels::PinnedArray<std::byte>(kSlotBytes);
+    kernels::Event copied = kernels::Event();
+  };
+
+  std::array<Slot, 16> slots_;
+  std::size_t next_ = 0;
+};
+
+class Communicator {
+ public:
+  Communicator(Ranks& ranks, const Finder& find) : nccl_(find), handle_(nullptr, nccl_.leave.address) {
+    Nccl::Id id{};
+    if (ranks.index() == 0) nccl_.call(nccl_.make_id, &id);
+    ranks.broadcast(id.bytes);
+    void* handle = nullptr;
+    nccl_.call(nccl_.join, &handle, ranks.count(), id, ranks.index());
+    handle_.reset(handle);
+  }
+
+  void average(std::span<float> values, kernels::Stream& stream) {
+    nccl_.call(nccl_.all_reduce, values.data(), values.data(), values.size(), Nccl::kFloat, Nccl::kAverage,
+               handle_.get(), stream.native());
+  }
+
+ private:
+  Nccl nccl_;
+  Owned handle_;
+};
+
+class Gpu final : public Device {
+ public:
+  Gpu(const kernels::DeviceInfo& info, Ranks& ranks, const Finder& find)
+      : name_(info.name), passes_(*this, stream_, info.multiprocessors), products_(*this, stream_, find) {
+    if (ranks.count() > 1) communicator_.emplace(ranks, find);
+  }
+
+  std::string description() const override { return fmt::format("{} (fp16)", name_); }
+  bool is_gpu() const override { return true; }
+
+  void run(const Pass& pass) override { passes_.launch(pass); }
+  void multiply(const Product& product) override { products_.multiply(product); }
+  void convolve(const Convolution& convolution) override { products_.convolve(convolution); }
+  void average(std::span<float> values) override {
+    if (communicator_) communicator_->average(values, stream_);
+  }
+
+  // The first call runs as it comes, since it allocates, times algorithms and loads the libraries' kernels.
+  std::function<void()> record(std::function<void()> work) override {
+    return [this, work = std::move(work), warm = false, graph = std::shared_ptr<kernels::Graph>()]() mutable {
+      if (!std::exchange(warm, true)) return work();
+      if (!graph) graph = std::make_shared<kernels::Graph>(stream_, work);
+      graph->launch(stream_);
+    };
+  }
+
+ private:
+  void* allocate_bytes(std::size_t size) override { return memory_.emplace_back(size).data(); }
+  void upload_bytes(void* to, std::span<const std::byte> bytes) override {
+    staging_.upload(stream_, static_cast<std::byte*>(to), bytes);
+  }
+  void download_bytes(std::span<std::byte> bytes, const void* from) override {
+    stream_.synchronize();
+    kernels::copy_now(bytes.data(), from, bytes.size());
+  }
+
+  std::string name_;
+  kernels::Stream stream_;
+  std::vector<kernels::DeviceArray<std::byte>> memory_;
+  Staging staging_;
+  Passes passes_;
+  Products products_;
+  std::optional<Communicator> communicator_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_gpu(int card, Ranks& ranks, const Finder& find) {
+  kernels::use_device(card);
+  return std::make_unique<Gpu>(kernels::device_info(card), ranks, find);
+}
+
+}  // namespace yagura::trainer::cuda

@@ -1,0 +1,63 @@
+#include "trainer/cuda/vendor.h"
+
+#include "base/error.h"
+#include "base/library.h"
+
+namespace yagura::trainer::cuda {
+
+void* find_installed(Library library, const char* name) {
+  struct Package {
+    const char* name;
+    int version;
+    const char* title;
+  };
+  constexpr std::array kPackages = {Package{"cudnn", 9, "cuDNN"}, Package{"cublas", YAGURA_CUDA_MAJOR, "cuBLAS"},
+                                    Package{"nccl", 2, "NCCL"}};
+  const Package& package = kPackages.at(static_cast<std::size_t>(library));
+  try {
+    return base::find_function(base::library_name(package.name, package.version), name);
+  } catch (const base::Error& error) {
+    base::fail("this training needs {} {} for CUDA {} ({}); install it, or use --device cpu", package.title,
+               package.version, YAGURA_CUDA_MAJOR, error.what());
+  }
+}
+
+void fail_call(const char* name, const char* cause) { base::fail("GPU: {} failed: {}", name, cause); }
+
+Cudnn::Cudnn(const Finder& find)
+    : Functions(find, "cudnnGetErrorString"),
+      create(find, "cudnnCreate"),
+      create_tensor(find, "cudnnCreateTensorDescriptor"),
+      create_filter(find, "cudnnCreateFilterDescriptor"),
+      create_convolution(find, "cudnnCreateConvolutionDescriptor"),
+      destroy(find, "cudnnDestroy"),
+      destroy_tensor(find, "cudnnDestroyTensorDescriptor"),
+      destroy_filter(find, "cudnnDestroyFilterDescriptor"),
+      destroy_convolution(find, "cudnnDestroyConvolutionDescriptor"),
+      set_stream(find, "cudnnSetStream"),
+      set_tensor(find, "cudnnSetTensor4dDescriptor"),
+      set_filter(find, "cudnnSetFilter4dDescriptor"),
+      set_convolution(find, "cudnnSetConvolution2dDescriptor"),
+      set_math(find, "cudnnSetConvolutionMathType"),
+      directions{{{{find, "cudnnFindConvolutionForwardAlgorithm"}, {find, "cudnnConvolutionForward"}},
+                  {{find, "cudnnFindConvolutionBackwardDataAlgorithm"}, {find, "cudnnConvolutionBackwardData"}},
+                  {{find, "cudnnFindConvolutionBackwardFilterAlgorithm"}, {find, "cudnnConvolutionBackwardFilter"}}}} {}
+
+Cublas::Cublas(const Finder& find)
+    : Functions(find, "cublasGetStatusString"),
+      create(find, "cublasCreate_v2"),
+      destroy(find, "cublasDestroy_v2"),
+      set_stream(find, "cublasSetStream_v2"),
+      set_workspace(find, "cublasSetWorkspace_v2"),
+      set_math(find, "cublasSetMathMode"),
+      multiply(find, "cublasGemmEx"),
+      multiply_batch(find, "cublasGemmStridedBatchedEx") {}
+
+Nccl::Nccl(const Finder& find)
+    : Functions(find, "ncclGetErrorString"),
+      make_id(find, "ncclGetUniqueId"),
+      join(find, "ncclCommInitRank"),
+      leave(find, "ncclCommAbort"),  // Unlike ncclCommDestroy, it does not wait for a rank that has failed.
+      all_reduce(find, "ncclAllReduce") {}
+
+}  // namespace yagura::trainer::cuda

@@ -1,0 +1,130 @@
+#include "trainer/dataset.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "shogi/labels.h"
+#include "shogi/piece_planes.h"
+#include "trainer/evals.h"
+#include "trainer/shuffle.h"
+
+namespace yagura::trainer {
+namespace {
+
+double parse_scale(const std::string& text) {
+  const double scale = base::parse_number<double>(text).value_or(0);
+  if (!(scale >= 1 && scale <= 1e5)) base::fail("--eval-scale {}: give auto, fit or a number from 1 to 100000", text);
+  return scale;
+}
+
+// Turns visit counts into shares. Two candidates with one label become one, and those never visited go.
+void normalize(std::vector<ops::Candidate>& candidates, std::size_t first, double temperature) {
+  const std::span own = std::span(candidates).subspan(first);
+  std::ranges::sort(own, {}, &ops::Candidate::label);
+  for (std::size_t i = 1; i < own.size(); ++i) {
+    if (own[i].label == own[i - 1].label) own[i].share += std::exchange(own[i - 1].share, 0.F);
+  }
+  const float most = std::ranges::max(own, {}, &ops::Candidate::share).share;
+  float total = 0;
+  for (ops::Candidate& candidate : own) {
+    if (temperature != 1) candidate.share = std::pow(candidate.share / most, static_cast<float>(1 / temperature));
+    total += candidate.share;
+  }
+  for (ops::Candidate& candidate : own) candidate.share /= total;
+  candidates.resize(candidates.size() - std::ranges::remove(own, 0.F, &ops::Candidate::share).size());
+}
+
+}  // namespace
+
+Dataset::Dataset(const std::vector<base::Path>& paths, const TargetOptions& options, weights::Family family)
+    : options_(options), family_(family) {
+  const bool given = options.eval_scale != "auto" && options.eval_scale != "fit";
+  const double given_scale = given ? parse_scale(options.eval_scale) : 0;
+  for (const base::Path& path : paths) {
+    std::unique_ptr<Source> source = open_source(path);
+    const std::uint64_t size = source->size();
+    if (size == 0) continue;
+    const double scale = given ? given_scale : source->eval_scale();
+    interpret_evals(files_.emplace_back(File{path.string(), std::move(source), size_, scale}));
+    size_ += size;
+  }
+}
+
+Dataset::Dataset(std::unique_ptr<Source> source, weights::Family family) : family_(family), size_(source->size()) {
+  const double scale = source->eval_scale();
+  files_.push_back({"memory", std::move(source), 0, scale});
+}
+
+void Dataset::interpret_evals(File& file) {
+  EvalSurvey survey(*file.source);  // Reading it also finds a foreign file before the work starts.
+  if (options_.eval_mix == 0 || family_ != weights::Family::kResNet) return;
+  if (options_.black_view_evals) {
+    // Such files are often mixed with ordinary ones.
+    file.black_view = survey.agreement(shogi::kWhite).value_or(0) < 0.6;
+    notes_.push_back(
+        fmt::format("{}: evals are read from {} view", file.name, file.black_view ? "Black's" : "the mover's"));
+    if (file.black_view) survey.negate_whites();
+  } else if (survey.looks_like_blacks_view()) {
+    base::fail(
+        "{}: only {:.0f}% of White's evals agree with the game's result, so they seem to be from Black's view; "
+        "add --black-view-evals to read such a file, or --eval-mix 0 to ignore its evals",
+        file.name, 100 * survey.agreement(shogi::kWhite).value_or(0));
+  }
+  if (options_.eval_scale != "fit") return;
+  const std::optional<double> fitted = survey.fit_scale();
+  file.eval_scale = fitted.value_or(file.eval_scale);
+  notes_.push_back(fmt::format("{}: eval scale {:.0f} ({})", file.name, file.eval_scale,
+                               fitted ? "fitted" : "its evals allow no fit"));
+}
+
+std::uint64_t Dataset::fingerprint() const {
+  constexpr std::uint64_t kSamples = 64;
+  std::uint64_t hash = 0;
+  Example example;
+  for (const File& file : files_) {
+    hash = scramble(hash, file.source->size());
+    for (std::uint64_t i = 0; i < kSamples; ++i) {
+      file.source->read(file.source->size() * i / kSamples, example);
+      hash = scramble(scramble(hash, example.move.bits()), example.eval);
+    }
+  }
+  return hash;
+}
+
+float Dataset::value_target(const File& file, const Example& example) const {
+  if (example.eval == shogi::kNoEval) return example.result;
+  const int eval = file.black_view && example.side == shogi::kWhite ? -example.eval : example.eval;
+  return static_cast<float>(std::lerp(example.result, 1 / (1 + std::exp(-eval / file.eval_scale)), options_.eval_mix));
+}
+
+void Dataset::append(std::uint64_t index, bool mirror, Batch& batch) const {
+  const File& file = *(std::ranges::upper_bound(files_, index, {}, &File::first) - 1);
+  Example example;
+  file.source->read(index - file.first, example);
+  const shogi::BoardView& view = batch.views.emplace_back(mirror ? shogi::mirrored(example.view) : example.view);
+  const auto label = [&](shogi::Move move) {
+    const int plain = shogi::label_of(mirror ? shogi::mirrored(move) : move, example.side);
+    const int chosen = family_ == weights::Family::kPolicy13 ? shogi::piece_label(view, plain) : plain;
+    if (chosen < 0) base::fail("{}: record {} has an illegal move", file.name, index - file.first + 1);
+    return chosen;
+  };
+
+  const std::size_t first = batch.candidates.size();
+  for (const auto [move, visits] : example.candidates) {
+    if (visits > 0) batch.candidates.push_back({label(move), static_cast<float>(visits)});
+  }
+  const int played = example.move ? label(example.move) : 0;
+  if (batch.candidates.size() > first) {
+    normalize(batch.candidates, first, options_.visit_temperature);
+  } else if (example.move) {
+    batch.candidates.push_back({played, 1});
+  }
+  batch.targets.push_back({static_cast<std::uint32_t>(first),
+                           static_cast<std::uint16_t>(batch.candidates.size() - first),
+                           static_cast<std::uint16_t>(played), value_target(file, example), example.result});
+}
+
+}  // namespace yagura::trainer

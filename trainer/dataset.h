@@ -1,0 +1,56 @@
+#pragma once
+
+// Files of records, as one list of positions with their training targets.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "trainer/batch.h"
+#include "trainer/source.h"
+#include "weights/architecture.h"
+
+namespace yagura::trainer {
+
+struct TargetOptions {
+  double eval_mix = 0.5;
+  std::string eval_scale = "auto";  // auto (the format's), fit, or a number.
+  bool black_view_evals = false;
+  double visit_temperature = 1;
+};
+
+class Dataset {
+ public:
+  // Throws base::Error on a file that is damaged, or whose evals are from Black's view unless the options say so.
+  Dataset(const std::vector<base::Path>& paths, const TargetOptions& options, weights::Family family);
+  Dataset(std::unique_ptr<Source> source, weights::Family family);
+
+  std::uint64_t size() const { return size_; }
+  // Tells whether files, wherever they now lie, still hold the same data. It looks at a sample.
+  std::uint64_t fingerprint() const;
+  // What the user should know about the files, a line each.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  // Any thread may call this.
+  void append(std::uint64_t index, bool mirror, Batch& batch) const;
+
+ private:
+  struct File {
+    std::string name;
+    std::unique_ptr<Source> source;
+    std::uint64_t first;
+    double eval_scale;
+    bool black_view = false;
+  };
+
+  void interpret_evals(File& file);
+  float value_target(const File& file, const Example& example) const;
+
+  TargetOptions options_;
+  weights::Family family_;
+  std::vector<File> files_;
+  std::uint64_t size_ = 0;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace yagura::trainer

@@ -1,0 +1,64 @@
+#include "trainer/evals.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace yagura::trainer {
+
+EvalSurvey::EvalSurvey(const Source& source) {
+  // Pairs of neighbours, so that no spacing can land on one side's moves alone.
+  constexpr std::uint64_t kMostPairs = 10000;
+  const std::uint64_t stride = std::max<std::uint64_t>(2, source.size() / kMostPairs);
+  Example example;
+  for (std::uint64_t first = 0; first < source.size(); first += stride) {
+    for (std::uint64_t i = first; i < std::min(first + 2, source.size()); ++i) {
+      source.read(i, example);
+      if (example.eval != shogi::kNoEval) points_.push_back({example.side, example.eval, example.result});
+    }
+  }
+}
+
+std::optional<double> EvalSurvey::agreement(shogi::Color side) const {
+  constexpr int kClearEval = 200;
+  constexpr int kEnough = 20;
+  int clear = 0;
+  int right = 0;
+  for (const Point& point : points_) {
+    if (point.side != side || std::abs(point.eval) < kClearEval || point.result == 0.5F) continue;
+    ++clear;
+    right += (point.eval > 0) == (point.result > 0.5F) ? 1 : 0;
+  }
+  return clear < kEnough ? std::nullopt : std::optional(static_cast<double>(right) / clear);
+}
+
+bool EvalSurvey::looks_like_blacks_view() const {
+  return agreement(shogi::kWhite).value_or(1) < 0.4 && agreement(shogi::kBlack).value_or(1) > 0.6;
+}
+
+void EvalSurvey::negate_whites() {
+  for (Point& point : points_) point.eval = point.side == shogi::kWhite ? -point.eval : point.eval;
+}
+
+std::optional<double> EvalSurvey::fit_scale() const {
+  constexpr int kMateEval = 25000;  // Such scores are on no scale.
+  constexpr std::size_t kEnough = 1000;
+  // The slope of the cross-entropy in 1 / scale. It falls as the scale grows.
+  const auto slope = [this](double scale) {
+    double sum = 0;
+    for (const Point& point : points_) {
+      if (std::abs(point.eval) < kMateEval)
+        sum += point.eval * (1 / (1 + std::exp(-point.eval / scale)) - point.result);
+    }
+    return sum;
+  };
+  double low = 10;
+  double high = 20000;
+  if (points_.size() < kEnough || slope(low) <= 0 || slope(high) >= 0) return std::nullopt;
+  while (high - low > 0.5) {
+    const double middle = std::sqrt(low * high);
+    (slope(middle) > 0 ? low : high) = middle;
+  }
+  return std::round(low);
+}
+
+}  // namespace yagura::trainer

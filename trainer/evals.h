@@ -1,0 +1,35 @@
+#pragma once
+
+// What a file's evals mean, judged by how its games ended.
+
+#include <optional>
+#include <vector>
+
+#include "trainer/source.h"
+
+namespace yagura::trainer {
+
+class EvalSurvey {
+ public:
+  // Reads an even sample of the file.
+  explicit EvalSurvey(const Source& source);
+
+  // The share of a side's clear evals that name the winner, if there are enough to tell.
+  std::optional<double> agreement(shogi::Color side) const;
+  // Whether White's evals point the wrong way while Black's do not.
+  bool looks_like_blacks_view() const;
+  void negate_whites();
+  // The scale at which sigmoid(eval / scale) best predicts the results, if the evals predict them at all.
+  std::optional<double> fit_scale() const;
+
+ private:
+  struct Point {
+    shogi::Color side;
+    int eval;
+    float result;
+  };
+
+  std::vector<Point> points_;
+};
+
+}  // namespace yagura::trainer

@@ -1,0 +1,42 @@
+#pragma once
+
+// A file of training records, in any of the three formats, read at random.
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "base/file.h"
+#include "shogi/board_view.h"
+#include "shogi/hcpe3.h"
+
+namespace yagura::trainer {
+
+struct Example {
+  shogi::BoardView view;
+  shogi::Color side;
+  shogi::Move move;  // May be none.
+  int eval;          // As the file has it.
+  float result;      // For the mover.
+  // Where the file has visit counts.
+  std::vector<shogi::MoveVisits> candidates;
+};
+
+// Any thread may read.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual std::uint64_t size() const = 0;
+  // Reuses the example's storage. A damaged record is a base::Error that gives its place.
+  virtual void read(std::uint64_t index, Example& example) const = 0;
+  // The eval at which the format's writers put the win rate at sigmoid(1).
+  virtual double eval_scale() const { return 600; }
+};
+
+// The format is that of the extension: .hcpe3, .psv or .bin, and otherwise hcpe.
+std::unique_ptr<Source> open_source(const base::Path& path);
+// Records that are in memory, and known to be valid.
+std::unique_ptr<Source> open_source(std::vector<shogi::Hcpe> records);
+
+}  // namespace yagura::trainer

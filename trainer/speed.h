@@ -1,0 +1,35 @@
+#pragma once
+
+// `yagura bench train`.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "shogi/packed.h"
+#include "trainer/ranks.h"
+#include "trainer/settings.h"
+
+namespace yagura::trainer {
+
+// The positions of random games, with random results.
+std::vector<shogi::Hcpe> random_records(std::size_t count, std::uint64_t seed);
+
+struct SpeedTrial {
+  Settings settings;  // Without data, random games stand in. They are decoded and shuffled like any other.
+  std::string device = "auto";
+  int threads = 0;
+  double seconds = 5;
+  bool loader_only = false;
+};
+
+struct Speed {
+  std::string device;
+  int batch;
+  double step_ms;  // The median of several rounds.
+  std::size_t device_bytes;
+};
+
+Speed measure_speed(const SpeedTrial& trial, Ranks& ranks);
+
+}  // namespace yagura::trainer

@@ -1,0 +1,70 @@
+#include "trainer/start.h"
+
+#include "base/error.h"
+#include "runtime/calibration.h"
+#include "trainer/loader.h"
+
+namespace yagura::trainer {
+namespace {
+
+constexpr int kPositionsForStatistics = 512;
+
+// A run may be resumed from another working directory.
+std::vector<std::string> absolute(std::vector<std::string> paths) {
+  for (std::string& path : paths) path = std::filesystem::absolute(path).lexically_normal().string();
+  return paths;
+}
+
+Start open_data(Checkpoint checkpoint) {
+  Settings& settings = checkpoint.run.settings;
+  const weights::Family family = weights::parse_architecture(settings.net).family;
+  Dataset data({settings.data.begin(), settings.data.end()}, settings.targets, family);
+  Dataset test({settings.test.begin(), settings.test.end()}, settings.targets, family);
+  if (data.size() == 0) base::fail("there are no positions to train on in {}", settings.data.at(0));
+  settings.data = absolute(settings.data);
+  settings.test = absolute(settings.test);
+  return {std::move(checkpoint), std::move(data), std::move(test)};
+}
+
+Start resume(const Settings& given, Checkpoint saved) {
+  Settings& stored = saved.run.settings;
+  if (const std::string conflict = find_conflict(given, stored); !conflict.empty()) {
+    base::fail("this run was started with {}; to train its network differently, start a new run with --init", conflict);
+  }
+  if (!given.data.empty()) stored.data = given.data;
+  if (!given.test.empty()) stored.test = given.test;
+  Start start = open_data(std::move(saved));
+  if (start.data.fingerprint() != start.checkpoint.run.data_fingerprint) {
+    base::fail("this run was started on other training data; to go on with new data, start a new run with --init");
+  }
+  return start;
+}
+
+Start begin(Settings settings) {
+  if (settings.data.empty()) base::fail("name the files to train on, such as data/train.hcpe");
+  if (settings.init.empty() && settings.net.empty()) settings.net = "resnet10x128";
+  weights::Network network = settings.init.empty()
+                                 ? weights::initial_network(weights::parse_architecture(settings.net), settings.seed)
+                                 : weights::load(settings.init);
+  if (!settings.net.empty() && weights::parse_architecture(settings.net) != network.architecture) {
+    base::fail("{} is a {}, not a {}; leave --net out", settings.init, network.architecture.name(), settings.net);
+  }
+  settings.net = network.architecture.name();
+  Start start = open_data({{std::move(settings)}});
+  if (network.norms_folded) {
+    runtime::restore_statistics(network, shuffled_batch(start.data, 0, true, 0, kPositionsForStatistics).views);
+  }
+  start.checkpoint.run.data_fingerprint = start.data.fingerprint();
+  start.checkpoint.learner.weights = std::move(network.tensors);
+  return start;
+}
+
+}  // namespace
+
+Start find_start(const Settings& settings, std::optional<Checkpoint> saved) {
+  Settings given = settings;
+  if (!given.net.empty()) given.net = weights::parse_architecture(given.net).name();
+  return saved ? resume(given, std::move(*saved)) : begin(std::move(given));
+}
+
+}  // namespace yagura::trainer

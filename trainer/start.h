@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "trainer/checkpoint.h"
+#include "trainer/dataset.h"
+
+namespace yagura::trainer {
+
+struct Start {
+  Checkpoint checkpoint;
+  Dataset data;
+  Dataset test;
+};
+
+// Opens the data, and makes step 0 of a new run or checks that `saved` is of the run that `settings` ask for.
+Start find_start(const Settings& settings, std::optional<Checkpoint> saved);
+
+}  // namespace yagura::trainer
