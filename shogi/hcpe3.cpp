@@ -1,8 +1,8 @@
 #include "shogi/hcpe3.h"
 
-#include <cstring>
 #include <limits>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "shogi/movegen.h"
 
@@ -26,22 +26,8 @@ static_assert(sizeof(MoveHeader) == 6);
 
 constexpr std::uint8_t kResultBits = 3;
 
-template <class T>
-void append(std::string& out, const T& value) {
-  out.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-template <class T>
-T take(std::string_view& bytes) {
-  if (bytes.size() < sizeof(T)) base::fail("the file is truncated");
-  T value{};
-  std::memcpy(&value, bytes.data(), sizeof value);
-  bytes.remove_prefix(sizeof value);
-  return value;
-}
-
 void take_game(std::string_view& bytes, Hcpe3Game& game) {
-  const auto header = take<GameHeader>(bytes);
+  const auto header = base::take_bytes<GameHeader>(bytes);
   Position position = unpack(header.start);
   game.start = header.start;
   game.result = static_cast<Result>(header.result_and_flags & kResultBits);
@@ -50,13 +36,13 @@ void take_game(std::string_view& bytes, Hcpe3Game& game) {
   if (game.result == Result::kUnknown) base::fail("the result is not 0, 1 or 2");
   game.moves.resize(header.moves);
   for (Hcpe3Move& move : game.moves) {
-    const auto fields = take<MoveHeader>(bytes);
+    const auto fields = base::take_bytes<MoveHeader>(bytes);
     if (fields.candidates > kMaxLegalMoves) base::fail("a move has {} candidates", fields.candidates);
     move.move = fields.move;
     move.eval = fields.eval;
     move.candidates.resize(fields.candidates);
     for (MoveVisits& candidate : move.candidates) {
-      candidate = take<MoveVisits>(bytes);
+      candidate = base::take_bytes<MoveVisits>(bytes);
       if (candidate.move != move.move) position.require_legal(candidate.move);
     }
     position.require_legal(move.move);
@@ -69,11 +55,12 @@ void take_game(std::string_view& bytes, Hcpe3Game& game) {
 void append_hcpe3(std::string& out, const Hcpe3Game& game) {
   if (game.result == Result::kUnknown) base::fail("hcpe3 cannot hold a game without a result");
   if (game.moves.size() > std::numeric_limits<std::uint16_t>::max()) base::fail("hcpe3 cannot hold so long a game");
-  append(out, GameHeader{game.start, static_cast<std::uint16_t>(game.moves.size()),
-                         static_cast<std::uint8_t>(static_cast<int>(game.result) | game.flags), game.opponent});
+  base::append_bytes(out,
+                     GameHeader{game.start, static_cast<std::uint16_t>(game.moves.size()),
+                                static_cast<std::uint8_t>(static_cast<int>(game.result) | game.flags), game.opponent});
   for (const Hcpe3Move& move : game.moves) {
-    append(out, MoveHeader{move.move, move.eval, static_cast<std::uint16_t>(move.candidates.size())});
-    for (const MoveVisits& candidate : move.candidates) append(out, candidate);
+    base::append_bytes(out, MoveHeader{move.move, move.eval, static_cast<std::uint16_t>(move.candidates.size())});
+    for (const MoveVisits& candidate : move.candidates) base::append_bytes(out, candidate);
   }
 }
 

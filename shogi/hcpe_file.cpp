@@ -1,8 +1,6 @@
 #include "shogi/hcpe_file.h"
 
-#include <algorithm>
-#include <cstring>
-
+#include "base/bytes.h"
 #include "base/error.h"
 
 namespace yagura::shogi {
@@ -12,11 +10,8 @@ constexpr std::size_t kSampledRecords = 64;
 
 template <class Record, class Check>
 bool starts_with_valid(std::string_view bytes, Check check) {
-  Record record{};
-  if (bytes.size() < sizeof record) return false;
-  std::memcpy(&record, bytes.data(), sizeof record);
   try {
-    check(record);
+    check(base::take_bytes<Record>(bytes));
   } catch (const base::Error&) {
     return false;
   }

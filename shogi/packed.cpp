@@ -11,8 +11,6 @@
 namespace yagura::shogi {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "records are read and written as they lie in memory");
-
 using Bytes = std::array<std::uint8_t, 32>;
 constexpr int kBits = 256;
 constexpr int kHeaderBits = 15;  // The side to move and both kings' squares.

@@ -1,22 +1,18 @@
 #include "shogi/position.h"
 
 #include "base/error.h"
+#include "base/scramble.h"
 #include "shogi/sfen.h"
 
 namespace yagura::shogi {
 namespace {
 
-// SplitMix64 from a fixed seed, so that keys are the same in every run.
+// From a fixed seed, so that keys are the same in every run.
 constexpr auto kPieceKeys = [] {
   std::array<std::array<std::uint64_t, kSquares>, kPieces> keys{};
-  std::uint64_t state = 0;
+  std::uint64_t index = 0;
   for (int piece = 1; piece < kPieces; ++piece) {
-    for (std::uint64_t& key : keys[piece]) {
-      key = state += 0x9E3779B97F4A7C15;
-      key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9;
-      key = (key ^ key >> 27) * 0x94D049BB133111EB;
-      key ^= key >> 31;
-    }
+    for (std::uint64_t& key : keys[piece]) key = base::scramble(0, index++);
   }
   return keys;
 }();

@@ -196,7 +196,7 @@ void RecordWriter::write(const Record& record) {
     file_.write(text);
     return;
   }
-  if (!first) base::fail("{}: KIF and KI2 hold one game, and there are more; write .csa or .sfen", path_.string());
+  if (!first) base::fail("{}: KIF and KI2 hold one game; pick one with --game, or write .csa or .sfen", path_.string());
   const auto shift_jis = base::extension_of(path_).ends_with('u') ? std::nullopt : base::encode_shift_jis(text);
   file_.write(fmt::format("#{} version=2.0 encoding={}\n", format_ == RecordFormat::kKif ? "KIF" : "KI2",
                           shift_jis ? "Shift_JIS" : "UTF-8"));

@@ -1,0 +1,103 @@
+#include "apps/cli/data_options.h"
+#include "base/error.h"
+#include "shogi/record_file.h"
+#include "weights/network.h"
+
+namespace yagura::apps {
+namespace {
+
+struct Settings {
+  base::Path input;
+  base::Path output;
+  std::uint64_t game = 0;
+  trainer::ConvertOptions data;
+  std::uint64_t seed = 0;
+  bool force = false;
+  bool json = false;
+};
+
+bool is_network(const base::Path& path) {
+  const std::string extension = base::extension_of(path);
+  return extension == ".safetensors" || extension == ".onnx";
+}
+
+void convert_network(const Settings& settings) {
+  const weights::Network network = weights::load(settings.input);
+  weights::save(network, settings.output);
+  const std::size_t parameters = weights::parameter_count(network.architecture);
+  settings.json ? fmt::print("{{\"parameters\":{}}}\n", parameters)
+                : fmt::print("{}: {} parameters\n", settings.output.string(), parameters);
+}
+
+void convert_records(const Settings& settings) {
+  shogi::RecordWriter writer(settings.output);
+  std::uint64_t seen = 0;
+  std::uint64_t written = 0;
+  bool branches = false;
+  shogi::for_each_record(settings.input, [&](const shogi::Record& record) {
+    if (++seen != settings.game && settings.game != 0) return;
+    writer.write(record);
+    branches = branches || !record.variations.empty();
+    ++written;
+  });
+  if (written == 0) base::fail("{} has no game {}, only {}", settings.input.string(), settings.game, seen);
+  writer.commit();
+  const auto format = shogi::record_format_of(settings.output);
+  if (branches && (format == shogi::RecordFormat::kCsa || format == shogi::RecordFormat::kSfen)) {
+    fmt::print(stderr, "only the main line is written: variations need KIF or KI2\n");
+  }
+  settings.json ? fmt::print("{{\"games\":{}}}\n", written)
+                : fmt::print("{}: {} game{}\n", settings.output.string(), written, written == 1 ? "" : "s");
+}
+
+void convert_data(const Settings& settings) {
+  const trainer::RewriteOptions options{{settings.input}, settings.output, settings.seed, settings.force};
+  print_written(settings.output, trainer::convert_data(options, settings.data), settings.json);
+}
+
+void run(const Settings& settings) {
+  const base::Path& input = settings.input;
+  const base::Path& output = settings.output;
+  trainer::check_output(output, {&input, 1}, settings.force);
+  const bool to_record = shogi::record_format_of(output).has_value();
+  const bool to_data = trainer::data_format_of(output).has_value();
+  if (settings.game != 0 && !to_record) base::fail("--game is for converting to a game record");
+  if ((settings.data.positions_per_game != 0 || settings.data.black_view_evals) && !to_data) {
+    base::fail("--positions-per-game and --black-view-evals are for converting to a data file");
+  }
+  if (is_network(input) && is_network(output)) {
+    convert_network(settings);
+  } else if (to_data && !is_network(input)) {
+    convert_data(settings);
+  } else if (to_record && !is_network(input) && !trainer::data_format_of(input)) {
+    convert_records(settings);
+  } else {
+    base::fail(
+        "cannot convert {} to {}: both must be records (.csa, .kif, .kifu, .ki2, .ki2u, .sfen), data (.hcpe, .hcpe3, "
+        ".psv) or networks (.safetensors, .onnx), or a record may become data",
+        input.string(), output.string());
+  }
+}
+
+}  // namespace
+
+void add_convert(Command root) {
+  Command command =
+      root.subcommand("convert", "Convert game records, training data or a network, by extension",
+                      "yagura convert game.kif game.csa\n  yagura convert run/model.safetensors model.onnx");
+  Settings& settings = command.runs(run);
+  command.option("input", settings.input, "The file to read").required();
+  command.option("output", settings.output, "The file to write").required();
+  command.option("--game", settings.game, "Records: take only this game of the file, counted from 1").range(0, 1e12);
+  command
+      .option("--positions-per-game", settings.data.positions_per_game,
+              "Data: sample this many positions from each game (default: all)")
+      .range(0, 1e6);
+  command.option("--seed", settings.seed, "Data: another seed gives another sample");
+  command.flag("--black-view-evals", settings.data.black_view_evals,
+               "Data: the input's evals are from Black's view; turn them to the mover's");
+  command.flag("--force", settings.force, "Replace the output if it exists");
+  command.json_flag(settings.json);
+}
+
+}  // namespace yagura::apps

@@ -1,0 +1,34 @@
+#include "apps/cli/data_options.h"
+
+namespace yagura::apps {
+namespace {
+
+struct Settings {
+  trainer::RewriteOptions options;
+  bool json = false;
+};
+
+template <std::uint64_t (*kRewrite)(const trainer::RewriteOptions&)>
+void run(const Settings& settings) {
+  print_written(settings.options.output, kRewrite(settings.options), settings.json);
+}
+
+void define(Command command, void (*action)(const Settings&)) {
+  Settings& settings = command.runs(action);
+  add_rewrite_options(command, settings.options);
+  command.json_flag(settings.json);
+}
+
+}  // namespace
+
+void add_data_rewrite(Command root) {
+  Command data = root.group("data");
+  define(
+      data.subcommand("shuffle", "Join data files in random order", "yagura data shuffle a.hcpe b.hcpe -o mixed.hcpe"),
+      run<trainer::shuffle_data>);
+  define(data.subcommand("merge", "Merge duplicate positions into one each, with shares of their moves",
+                         "yagura data merge data/train.hcpe -o merged.hcpe3"),
+         run<trainer::merge_data>);
+}
+
+}  // namespace yagura::apps

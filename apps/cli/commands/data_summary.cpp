@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "apps/cli/data_options.h"
+
+namespace yagura::apps {
+namespace {
+
+struct Settings {
+  std::vector<base::Path> inputs;
+  bool json = false;
+};
+
+void report(const base::Path& input, bool json) {
+  const trainer::DataSummary summary = trainer::summarise(input);
+  const auto [draws, black_wins, white_wins] = summary.by_result;
+  if (json) {
+    const nlohmann::ordered_json line = {{"file", input.string()},         {"games", summary.games},
+                                         {"positions", summary.positions}, {"black_wins", black_wins},
+                                         {"white_wins", white_wins},       {"draws", draws},
+                                         {"with_eval", summary.with_eval}, {"with_visits", summary.with_visits}};
+    fmt::print("{}\n", line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    return;
+  }
+  const auto share = [&](std::uint64_t count) {
+    return fmt::format("{:.1f}%",
+                       100 * static_cast<double>(count) / std::max(static_cast<double>(summary.positions), 1.0));
+  };
+  fmt::print("{}: {} positions in {} games\n", input.string(), summary.positions, summary.games);
+  fmt::print("  won by Black {}, by White {}, drawn {}\n", share(black_wins), share(white_wins), share(draws));
+  fmt::print("  with an eval {}, with visit counts {}\n", share(summary.with_eval), share(summary.with_visits));
+}
+
+void run(const Settings& settings) {
+  for (const base::Path& input : settings.inputs) report(input, settings.json);
+}
+
+}  // namespace
+
+void add_data_summary(Command root) {
+  Command command = root.group("data").subcommand("summary", "Check every record of data files, and describe them",
+                                                  "yagura data summary data/train.hcpe");
+  Settings& settings = command.runs(run);
+  command.option("inputs", settings.inputs, "Data files: .hcpe, .hcpe3 or .psv").required();
+  command.json_flag(settings.json);
+}
+
+}  // namespace yagura::apps

@@ -1,0 +1,5 @@
+yagura_test(data LINK yagura_data)
+find_package(LibArchive)
+if(LibArchive_FOUND)
+  target_link_libraries(data_test PRIVATE LibArchive::LibArchive)
+endif()

@@ -1,0 +1,117 @@
+#include "trainer/data/tools.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/error.h"
+#include "base/scramble.h"
+#include "shogi/sfen.h"
+#include "tests/data/fixture.h"
+#include "trainer/data/external_sort.h"
+
+namespace yagura::trainer {
+namespace {
+
+using tests::csa_games;
+using tests::fails_with;
+using DataTools = tests::DataTest;
+
+std::vector<std::string> sorted_records(const base::Path& path) {
+  const std::string bytes = base::read_file(path);
+  std::vector<std::string> records;
+  for (std::size_t i = 0; i < bytes.size(); i += sizeof(shogi::Hcpe))
+    records.push_back(bytes.substr(i, sizeof(shogi::Hcpe)));
+  std::ranges::sort(records);
+  return records;
+}
+
+TEST_F(DataTools, ConvertGoesRoundAllFormats) {
+  const base::Path records = write("a.csa", csa_games(10));
+  base::Path last = records;
+  for (const char* name : {"a.psv", "a.hcpe3", "a.hcpe"}) {
+    EXPECT_EQ(convert_data({{last}, folder_ / name}, {}), 200U);
+    last = folder_ / name;
+    const DataSummary summary = summarise(last);
+    EXPECT_EQ(summary.games, 10U);
+    EXPECT_EQ(summary.by_result, (std::array<std::uint64_t, 3>{0, 200, 0}));
+  }
+  EXPECT_EQ(base::read_file(last), base::read_file(prepared(records)));
+  EXPECT_TRUE(fails_with([&] { convert_data({{last}, last, 0, true}, {}); }, "is an input too"));
+  EXPECT_TRUE(fails_with([&] { convert_data({{last}, folder_ / "a.psv"}, {}); }, "--force"));
+}
+
+TEST_F(DataTools, ConvertSamplesAndTurnsEvals) {
+  const base::Path input = prepared(write("a.csa", csa_games(10)));
+  EXPECT_EQ(convert_data({{input}, folder_ / "b.hcpe"}, {.positions_per_game = 7, .black_view_evals = true}), 70U);
+  const shogi::HcpeFile file(folder_ / "b.hcpe");
+  for (const shogi::Hcpe& record : file.records()) EXPECT_GE(record.eval, 100);
+}
+
+TEST_F(DataTools, SplitNeedsGamesAndShuffleLosesThem) {
+  const std::vector inputs = {prepared(write("a.csa", csa_games(50)))};
+  const Split split = split_data(inputs, {folder_ / "split", 0.2}, false);
+  EXPECT_EQ(split.test.games, 10U);
+  EXPECT_EQ(split.train.positions, 800U);
+
+  const std::vector shuffled = {folder_ / "b.hcpe"};
+  EXPECT_EQ(shuffle_data({{split.train.path, split.test.path}, shuffled[0]}), 1000U);
+  EXPECT_EQ(sorted_records(shuffled[0]), sorted_records(inputs[0]));
+  EXPECT_TRUE(fails_with([&] { split_data(shuffled, {folder_ / "again", 0.2}, false); }, "--by-position"));
+  EXPECT_GT(split_data(shuffled, {folder_ / "again", 0.2}, true).test.positions, 100U);
+}
+
+TEST_F(DataTools, MergeSharesOutMovesAndAveragesWinRates) {
+  const auto record = [](const char* move, std::int16_t eval) {
+    return shogi::Hcpe{to_hcp(shogi::Position()), eval, shogi::move_from_usi(move), 1, 0};
+  };
+  std::vector records = {record("7g7f", 32767), record("2g2f", -600), record("7g7f", 0), record("7g7f", 0)};
+  const base::Path input =
+      write("a.hcpe", {reinterpret_cast<const char*>(records.data()), records.size() * sizeof records[0]});
+  EXPECT_EQ(merge_data({{input}, folder_ / "a.hcpe3"}), 1U);
+  shogi::Hcpe3Game game;
+  ASSERT_TRUE(shogi::Hcpe3Reader(folder_ / "a.hcpe3").next(game));
+  // Win rates of 1 and 0.269 average to 0.634.
+  const shogi::Hcpe3Move expected{records[0].move, 331, {{records[1].move, 16384}, {records[0].move, 49151}}};
+  EXPECT_EQ(game.moves.at(0), expected);
+  EXPECT_EQ(game.result, shogi::Result::kBlackWins);
+}
+
+TEST_F(DataTools, DamagedFilesAreRefusedOrStillValid) {
+  std::mt19937 random(2);
+  const base::Path records = write("a.csa", csa_games(3));
+  for (const DataFormat format : {DataFormat::kHcpe, DataFormat::kHcpe3, DataFormat::kPsv}) {
+    const base::Path path = prepared(records, format);
+    const std::string whole = base::read_file(path);
+    int refused = 0;
+    for (int round = 0; round < 300; ++round) {
+      std::string bytes = whole.substr(0, round % 10 == 0 ? 1 + random() % whole.size() : whole.size());
+      bytes[random() % bytes.size()] = static_cast<char>(random());
+      std::ofstream(path, std::ios::binary) << bytes;
+      try {
+        EXPECT_LE(summarise(path).positions, 60U);
+      } catch (const base::Error&) {
+        ++refused;
+      }
+    }
+    EXPECT_GT(refused, 100);
+  }
+}
+
+TEST_F(DataTools, SortSpillsToFilesAndRemovesThem) {
+  std::vector<std::uint64_t> keys;
+  {
+    ExternalSort sort(folder_ / "out", 50'000);
+    for (std::uint64_t i = 0; i < 5000; ++i) sort.add(base::scramble(1, i), std::to_string(i));
+    EXPECT_FALSE(std::filesystem::is_empty(folder_.path()));
+    sort.drain([&](std::uint64_t key, std::string_view item) {
+      EXPECT_EQ(key, base::scramble(1, std::stoull(std::string(item))));
+      keys.push_back(key);
+    });
+  }
+  EXPECT_EQ(keys.size(), 5000U);
+  EXPECT_TRUE(std::ranges::is_sorted(keys));
+  EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
+}
+
+}  // namespace
+}  // namespace yagura::trainer

@@ -1,0 +1,115 @@
+#include "trainer/data/formats.h"
+
+#include <algorithm>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "shogi/game.h"
+
+namespace yagura::trainer {
+
+std::optional<DataFormat> data_format_of(const base::Path& path) {
+  const std::string extension = base::extension_of(path);
+  for (const DataFormat format : {DataFormat::kHcpe, DataFormat::kHcpe3, DataFormat::kPsv}) {
+    if (extension == extension_of(format)) return format;
+  }
+  return extension == ".bin" ? std::optional(DataFormat::kPsv) : std::nullopt;
+}
+
+DataFormat require_data_format(const base::Path& path) {
+  const std::optional<DataFormat> format = data_format_of(path);
+  if (!format) base::fail("{}: the name of a data file must end in .hcpe, .hcpe3, .psv or .bin", path.string());
+  return *format;
+}
+
+std::string_view extension_of(DataFormat format) {
+  return format == DataFormat::kHcpe ? ".hcpe" : format == DataFormat::kHcpe3 ? ".hcpe3" : ".psv";
+}
+
+std::size_t record_bytes(DataFormat format) {
+  return format == DataFormat::kHcpe ? sizeof(shogi::Hcpe) : format == DataFormat::kPsv ? sizeof(shogi::Psv) : 0;
+}
+
+DataReader::DataReader(const base::Path& path) : path_(path), format_(require_data_format(path)), file_(path) {
+  const std::size_t size = file_.bytes().size();
+  if (format_ == DataFormat::kHcpe3) games_.emplace(path);
+  if (format_ == DataFormat::kHcpe) static_cast<void>(shogi::HcpeFile(path));  // It names a foreign or truncated file.
+  if (format_ == DataFormat::kPsv && size % sizeof(shogi::Psv) != 0) {
+    base::fail("{}: truncated, or not a psv file: {} bytes are not a whole number of {}-byte records", path.string(),
+               size, sizeof(shogi::Psv));
+  }
+}
+
+std::string_view DataReader::next(shogi::Hcpe3Game& game) {
+  const std::size_t start = offset_;
+  if (start == file_.bytes().size()) return {};
+  if (games_) {
+    games_->next(game);
+    offset_ = games_->offset();
+  } else {
+    try {
+      next_run(game);
+    } catch (const base::Error& error) {
+      base::fail("{}: record {} is damaged: {}", path_.string(), offset_ / record_bytes(format_) + 1, error.what());
+    }
+  }
+  return file_.bytes().substr(start, offset_ - start);
+}
+
+shogi::Hcpe DataReader::record_at(std::size_t offset) const {
+  std::string_view bytes = file_.bytes().substr(offset);
+  return format_ == DataFormat::kHcpe ? base::take_bytes<shogi::Hcpe>(bytes)
+                                      : to_hcpe(base::take_bytes<shogi::Psv>(bytes));
+}
+
+void DataReader::next_run(shogi::Hcpe3Game& game) {
+  shogi::Hcpe record = record_at(offset_);
+  shogi::Position position = validate(record);
+  game.start = record.position;
+  game.result = record.result();
+  game.flags = game.opponent = 0;
+  std::size_t length = 0;
+  while (true) {
+    // Overwritten in place, to reuse the candidates' storage.
+    shogi::Hcpe3Move& move = length < game.moves.size() ? game.moves[length] : game.moves.emplace_back();
+    move.move = record.move;
+    move.eval = record.eval;
+    move.candidates.assign(1, {record.move, 1});
+    offset_ += record_bytes(format_);
+    if (++length == shogi::kMaxGameMoves || offset_ == file_.bytes().size()) break;
+    position.play(record.move);
+    record = record_at(offset_);
+    if (record.result() != game.result || record.position != to_hcp(position)) break;
+    position.require_legal(record.move);
+  }
+  game.moves.resize(length);
+}
+
+std::size_t count_positions(const shogi::Hcpe3Game& game) {
+  return std::ranges::count_if(game.moves, [](const shogi::Hcpe3Move& move) { return !move.candidates.empty(); });
+}
+
+void append_game(std::string& out, const shogi::Hcpe3Game& game, DataFormat format) {
+  if (format == DataFormat::kHcpe3) {
+    append_hcpe3(out, game);
+    return;
+  }
+  for_each_position(game, [&](const shogi::Position& position, const shogi::Hcpe3Move& move) {
+    const shogi::Hcpe record{to_hcp(position), move.eval, move.move, static_cast<std::uint8_t>(game.result), 0};
+    format == DataFormat::kHcpe ? base::append_bytes(out, record) : base::append_bytes(out, to_psv(record));
+  });
+}
+
+void check_output(const base::Path& output, std::span<const base::Path> inputs, bool force) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(output, ignored)) return;
+  for (const base::Path& input : inputs) {
+    if (std::filesystem::equivalent(input, output, ignored))
+      base::fail("{} is an input too; write to another name", output.string());
+  }
+  if (std::filesystem::is_directory(output, ignored)) base::fail("{} is a folder", output.string());
+  if (!force && !std::filesystem::is_empty(output, ignored))
+    base::fail("{} exists; --force replaces it", output.string());
+}
+
+}  // namespace yagura::trainer

@@ -1,0 +1,67 @@
+#pragma once
+
+// hcpe, hcpe3 and psv files, all seen as sequences of games.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "shogi/hcpe3.h"
+#include "shogi/hcpe_file.h"
+
+namespace yagura::trainer {
+
+enum class DataFormat : std::uint8_t { kHcpe, kHcpe3, kPsv };
+
+// By extension: .hcpe, .hcpe3, and .psv or YaneuraOu's .bin.
+std::optional<DataFormat> data_format_of(const base::Path& path);
+// The same, but any other name throws a base::Error.
+DataFormat require_data_format(const base::Path& path);
+// ".hcpe" and so on.
+std::string_view extension_of(DataFormat format);
+// 0 for hcpe3, whose games vary in size.
+std::size_t record_bytes(DataFormat format);
+
+// In hcpe and psv, a game is a run of records in which each move leads to the next position. Each record's move is its
+// own sole candidate.
+class DataReader {
+ public:
+  explicit DataReader(const base::Path& path);
+
+  std::size_t size() const { return file_.bytes().size(); }
+  // Fills `game` and returns its bytes in the file, or nothing at the end. Damage throws a base::Error with its place.
+  std::string_view next(shogi::Hcpe3Game& game);
+
+ private:
+  void next_run(shogi::Hcpe3Game& game);
+  shogi::Hcpe record_at(std::size_t offset) const;
+
+  base::Path path_;
+  DataFormat format_;
+  base::MappedFile file_;
+  std::optional<shogi::Hcpe3Reader> games_;
+  std::size_t offset_ = 0;
+};
+
+// The moves that have candidates: the positions to train on.
+std::size_t count_positions(const shogi::Hcpe3Game& game);
+
+// Calls visit(position, move) for each of those.
+template <class Visit>
+void for_each_position(const shogi::Hcpe3Game& game, Visit visit) {
+  shogi::Position position = unpack(game.start);
+  for (const shogi::Hcpe3Move& move : game.moves) {
+    if (!move.candidates.empty()) visit(position, move);
+    position.play(move.move);
+  }
+}
+
+// Adds the game's bytes to `out`. hcpe and psv take the move played, and have no room for visit counts.
+void append_game(std::string& out, const shogi::Hcpe3Game& game, DataFormat format);
+
+// Throws a base::Error if writing `output` would destroy something: one of the inputs or, unless forced, any content.
+void check_output(const base::Path& output, std::span<const base::Path> inputs, bool force);
+
+}  // namespace yagura::trainer
