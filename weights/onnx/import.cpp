@@ -139,7 +139,9 @@ class Importer {
   // The sum of a 3x3 of the board, a 1x1 of the hands and perhaps a 1x1 of the board, which joins the 3x3.
   void stem(Value x) {
     const int channels = shape().channels;
-    NormedLayer board{{channels, kBoardPlanes, 9, {}, std::vector<float>(channels)}, match_.norm(x)};
+    // Two statements, because GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+    NormedLayer board{Layer{channels, kBoardPlanes, 9, {}, std::vector<float>(channels)}};
+    board.norm = match_.norm(x);
     const Node& sum = match_.expect(x, "Add");
     std::vector<Value> terms;
     for (const Value term : {match_.operand(sum, 0), match_.operand(sum, 1)}) {

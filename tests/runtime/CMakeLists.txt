@@ -1,0 +1,1 @@
+yagura_test(runtime LINK yagura_runtime)

@@ -1,0 +1,1 @@
+yagura_test(weights LINK yagura_weights yagura_onnx_schema)
