@@ -86,6 +86,7 @@ int run_command_line(int argc, char** argv, void (*add_commands)(Command)) {
   app.require_subcommand(0, 1);
   app.add_subcommand("bench", "Measure speed")->require_subcommand(1);
   app.add_subcommand("data", "Summarise, shuffle, split and merge training data")->require_subcommand(1);
+  app.add_subcommand("book", "Build, extend and read opening books")->require_subcommand(1);
   add_commands(Command(&app));
   constexpr int kUsageError = 2;
   try {

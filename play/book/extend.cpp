@@ -1,0 +1,83 @@
+#include "play/book/extend.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "search/searcher.h"
+#include "shogi/movegen.h"
+
+namespace yagura::play {
+namespace {
+
+using search::BookMove;
+
+// In centipawns: what a move deeper costs a line in the queue, beside the eval that it gives up.
+constexpr int kCostOfAPly = 15;
+// A move with a smaller share of the playouts has no eval to be trusted.
+constexpr std::uint64_t kLeastShare = 20;
+
+void take_line(BookMove& entry, const search::Line& line) {
+  entry.reply = line.moves.size() > 1 ? line.moves[1] : shogi::kNoMove;
+  entry.eval = search::centipawns(line.win_rate);
+  entry.depth = static_cast<int>(line.moves.size());
+}
+
+// Adds the search's favourites to `moves`, and gives every one of them an eval.
+void evaluate(search::Searcher& searcher, const shogi::Game& game, const BookExtension& extension,
+              std::vector<BookMove>& moves) {
+  const search::Report report = searcher.search({.game = game, .limits = {.playouts = extension.playouts}});
+  if (report.lines.empty()) return;
+  for (std::size_t rank = 0; rank < report.lines.size(); ++rank) {
+    const search::Line& line = report.lines[rank];
+    if (rank > 0 && line.visits * kLeastShare < extension.playouts) continue;
+    const auto entry = std::ranges::find(moves, line.moves[0], &BookMove::move);
+    if (entry != moves.end()) {
+      take_line(*entry, line);
+    } else if (std::cmp_less(rank, extension.width)) {
+      take_line(moves.emplace_back(BookMove{line.moves[0]}), line);
+    }
+  }
+  for (BookMove& entry : moves) {
+    if (entry.depth == 0) {
+      const search::Limits limits{.playouts = extension.playouts / kLeastShare + 2};
+      const search::Report own = searcher.search({.game = game, .limits = limits, .search_moves = {entry.move}});
+      if (!own.lines.empty()) take_line(entry, own.lines[0]);
+    }
+    // A move that was searched less must not look better than the search's choice.
+    entry.eval = std::min(entry.eval, search::centipawns(report.lines[0].win_rate));
+  }
+}
+
+}  // namespace
+
+int extend_book(BookDraft& book, runtime::Evaluator& evaluator, const BookExtension& extension,
+                const std::function<void(int)>& on_searched) {
+  search::Searcher searcher(evaluator, {.multi_pv = shogi::kMaxLegalMoves, .reuse_tree = false});
+  std::multimap<std::int64_t, std::vector<shogi::Move>> queue{{0, {}}};
+  std::unordered_set<std::uint64_t> visited;
+  int searched = 0;
+  while (!queue.empty() && searched < extension.positions) {
+    const auto next = queue.extract(queue.begin());
+    shogi::Game game = extension.root;
+    for (const shogi::Move move : next.mapped()) game.play(move);
+    const shogi::Position& position = game.position();
+    if (position.move_number() > extension.last_move_number || game.outcome().is_over() ||
+        !visited.insert(position.key()).second) {
+      continue;
+    }
+    std::vector<BookMove>& moves = book.moves(position);
+    if (std::ranges::all_of(moves, [](const BookMove& entry) { return entry.depth == 0 && entry.eval == 0; })) {
+      evaluate(searcher, game, extension, moves);
+      on_searched(++searched);
+    }
+    if (moves.empty()) continue;
+    const std::int64_t best = std::ranges::max(moves, {}, &BookMove::eval).eval;
+    for (const BookMove& entry : moves) {
+      queue.emplace(next.key() + kCostOfAPly + best - entry.eval, next.mapped())->second.push_back(entry.move);
+    }
+  }
+  return searched;
+}
+
+}  // namespace yagura::play

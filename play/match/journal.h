@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fstream>
+#include <vector>
+
+#include "play/match/match.h"
+#include "shogi/record.h"
+
+namespace yagura::play {
+
+// A match's folder: match.json has its conditions, results.jsonl a line a game, and games/ the records.
+class Journal {
+ public:
+  // Refuses a folder that holds a match, unless that match is being resumed under the same conditions. Writes nothing.
+  explicit Journal(const MatchSettings& settings);
+
+  // The games of earlier runs, in the order in which they ended.
+  const std::vector<GameResult>& earlier() const { return earlier_; }
+  void add(const GameResult& result, const shogi::Record& record);
+
+ private:
+  void read_results();
+  void open();
+
+  base::Path folder_;
+  std::string conditions_;
+  std::vector<GameResult> earlier_;
+  std::ofstream results_;
+};
+
+}  // namespace yagura::play

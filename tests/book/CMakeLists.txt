@@ -1,0 +1,1 @@
+yagura_test(book LINK yagura_play yagura_synthetic)

@@ -1,0 +1,1 @@
+yagura_test(csa LINK yagura_play yagura_synthetic)
