@@ -28,8 +28,8 @@ if(YAGURA_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    # Machine code for the RTX 30 and 40 series, and PTX that the driver compiles for any later card.
-    set(CMAKE_CUDA_ARCHITECTURES 86 CACHE STRING "GPU architectures to compile for")
+    # Machine code for the RTX 30 and 40 series and for Hopper, and PTX that the driver compiles for any other card.
+    set(CMAKE_CUDA_ARCHITECTURES 86-real 90-real 80-virtual CACHE STRING "GPU architectures to compile for")
     set(CMAKE_CUDA_STANDARD 20)
     set(CMAKE_CUDA_EXTENSIONS OFF)
     enable_language(CUDA)

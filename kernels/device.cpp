@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
 #include <cstring>
 #include <string_view>
 
@@ -177,7 +178,8 @@ ProfilerRange::~ProfilerRange() { nvtxRangePop(); }
 void launch_untyped(const void* kernel, const LaunchShape& shape, Stream& stream, void** arguments) {
   // More than 48 KB is opt-in. Always asking for the most keeps threads from lowering each other's limit.
   if (shape.shared_bytes > 48 * 1024) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kMostSharedBytes),
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               std::max(shape.shared_bytes, kMostSharedBytes)),
           "reserve shared memory");
   }
   check(cudaLaunchKernel(kernel, to_dim3(shape.blocks), to_dim3(shape.threads), arguments, shape.shared_bytes,

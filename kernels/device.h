@@ -125,8 +125,10 @@ struct Extent {
   int y = 1;
 };
 
-// What a block may have on sm_86 and sm_89. No kernel asks for more on any card.
+// What a block may have on sm_86 and sm_89. Only the Hopper tower asks for more.
 constexpr int kMostSharedBytes = 99 * 1024;
+constexpr int kMostHopperSharedBytes = 227 * 1024;
+constexpr int kHopperCapability = 90;
 
 struct LaunchShape {
   Extent blocks;

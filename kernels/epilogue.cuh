@@ -61,39 +61,70 @@ struct Destination {
   }
 };
 
-// Finishes one group of channels, a tile at a time.
+// Where a layer of a tower that stays in shared memory writes. `second` is the operand of every INT8 layer, the middle
+// of a block in an excited tower, and otherwise the trunk itself.
+YAGURA_DEVICE Destination in_place(const TowerShape& shape, const TowerLayer& layer, bool ends_block, std::byte* trunk,
+                                   std::byte* second) {
+  // With a single board, a block's first layer overwrites the skip connection. So it hands the old values on to the
+  // second layer's sums, and the addition costs nothing.
+  const bool single_board = !shape.int8() && !shape.excited;
+  const bool to_trunk = ends_block && !(shape.excited && layer.excitation.hidden > 0);
+  return {.channels = shape.channels,
+          .halves = to_trunk ? trunk : second,
+          .bytes = second,
+          .quantizer = layer.output,
+          .writes_halves = !shape.int8() || ends_block,
+          .writes_bytes = shape.int8(),
+          .adds_skip = to_trunk && !single_board,
+          .passes_skip = single_board && !ends_block};
+}
+
+// Finishes two neighbouring channels, a square at a time.
 template <Arithmetic kArithmetic, Activation kActivation>
-class GroupFinisher {
+class PairFinisher {
  public:
-  YAGURA_DEVICE GroupFinisher(const ConvolutionWeights& weights, int group)
-      : lane_(opaque(lane_index())), channel_(group * kGroupChannels + quad_channel(lane_)), biases_(weights.bias) {
+  YAGURA_DEVICE PairFinisher(const ConvolutionWeights& weights, int channel)
+      : channel_(channel), biases_(weights.bias) {
     bias_ = *reinterpret_cast<const Float2*>(biases_ + channel_);
     if (kArithmetic == Arithmetic::kInt8) scale_ = *reinterpret_cast<const Float2*>(weights.scale + channel_);
   }
 
-  // Returns what the next layer's sums start from.
+  // `row` is a square, counted on through boards that lie end to end. Returns what the next layer's sums start from.
+  YAGURA_DEVICE Float2 finish(int row, Float2 sums, const Destination& to) const {
+    Float2 bias = bias_;
+    if (kArithmetic == Arithmetic::kInt8 && kActivation == Activation::kSwish) {
+      bias = *reinterpret_cast<const Float2*>(biases_ + edge_class(row % kSquares) * to.channels + channel_);
+    }
+    return to.write<kActivation>(row, channel_, {sums.x * scale_.x + bias.x, sums.y * scale_.y + bias.y});
+  }
+
+ private:
+  int channel_;
+  const float* biases_;
+  Float2 bias_{};
+  Float2 scale_{1, 1};
+};
+
+// Finishes a lane's share of one group of channels, a tile at a time.
+template <Arithmetic kArithmetic, Activation kActivation>
+class GroupFinisher {
+ public:
+  YAGURA_DEVICE GroupFinisher(const ConvolutionWeights& weights, int group)
+      : lane_(opaque(lane_index())), pair_(weights, group * kGroupChannels + quad_channel(lane_)) {}
+
   YAGURA_DEVICE Quad finish(int tile, const Quad& sums, const Destination& to) const {
     Quad next{};
     YAGURA_UNROLL
     for (int i = 0; i < 2; ++i) {
-      if (!slot_is_used(tile, quad_slot(lane_, i))) continue;
-      const int square = square_of(tile, quad_slot(lane_, i));
-      Float2 bias = bias_;
-      if (kArithmetic == Arithmetic::kInt8 && kActivation == Activation::kSwish) {
-        bias = *reinterpret_cast<const Float2*>(biases_ + edge_class(square) * to.channels + channel_);
-      }
-      const Float2 value{sums.at[i].x * scale_.x + bias.x, sums.at[i].y * scale_.y + bias.y};
-      next.at[i] = to.write<kActivation>(square, channel_, value);
+      const int slot = quad_slot(lane_, i);
+      if (slot_is_used(tile, slot)) next.at[i] = pair_.finish(square_of(tile, slot), sums.at[i], to);
     }
     return next;
   }
 
  private:
   int lane_;
-  int channel_;
-  const float* biases_;
-  Float2 bias_{};
-  Float2 scale_{1, 1};
+  PairFinisher<kArithmetic, kActivation> pair_;
 };
 
 // Finishes all of a warp's sums, and leaves them as the next layer starts.

@@ -107,6 +107,12 @@ std::optional<ResidentPlan> plan_resident(const TowerShape& shape);
 void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const TowerLayer* layers, int layer_count,
                         const Boards& boards, Stream& stream);
 
+// The resident tower for Hopper cards, with weights in an order of its own. It is compiled for the common widths
+// without squeeze-and-excitation; for any other shape a block holds 0 boards.
+int hopper_boards_per_block(const TowerShape& shape);
+void run_hopper_tower(const TowerShape& shape, const TowerLayer* layers, int layer_count, const Boards& boards,
+                      Stream& stream);
+
 // One residual block, a launch a layer, each board spread over many multiprocessors.
 void run_layered_block(const TowerShape& shape, const TowerLayer& first, const TowerLayer& second, const Boards& boards,
                        Stream& stream);

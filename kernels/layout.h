@@ -39,6 +39,10 @@ constexpr int kZerosBytes = 2 * kBankBytes;
 constexpr int channel_of_row(int row) { return row % 8 * 2 + row / 8; }
 constexpr int kGroupFragments = 2 * kWarpSize;
 
+// For the Hopper tower they are [tap][step][half of the step][8 channels][half of that][channel], 16 bytes each, and
+// the output channels are padded to whole slices: what one wgmma() computes.
+constexpr int kSliceChannels = 64;
+
 // Tiles 0 to 3 each run along one edge, from a corner. For three taps such a tile is wholly off the board, and skipped.
 // Tiles 4 to 9 are interior, and tile 10 holds the one square left over. The squares of a tile differ mod 8.
 constexpr int kTiles = 11;

@@ -15,7 +15,7 @@ constexpr int kMostWarps = 8;  // Leaves each thread 255 registers.
 // One board's shared memory, as offsets: zeros, the trunk, then what this kind of tower needs beside it.
 struct ResidentLayout {
   int trunk = kZerosBytes;
-  int second = 0;   // INT8: the operand of every layer. Excited: the middle of a block. Otherwise the trunk itself.
+  int second = 0;   // See in_place().
   int scratch = 0;  // Excited only.
   int size = 0;
 
@@ -33,6 +33,9 @@ template <Arithmetic kArithmetic, int kGroups>
 __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
     resident_tower(TowerShape shape, const TowerLayer* layers, int layer_count, Boards boards) {
   constexpr bool kInt8 = kArithmetic == Arithmetic::kInt8;
+  // What the compiler can know, it should.
+  shape.arithmetic = kArithmetic;
+  shape.excited = shape.excited && !kInt8;
   const int board = static_cast<int>(blockIdx.x * blockDim.y + threadIdx.y);
   if (board >= *boards.count) return;
   const auto sync_board = [] { sync_group(1 + static_cast<int>(threadIdx.y), static_cast<int>(blockDim.x)); };
@@ -52,9 +55,6 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
   wait_for_copies();
   sync_board();
 
-  // With a single board, a block's first layer overwrites the skip connection. So it hands the old values on to the
-  // second layer's sums, and the addition costs nothing.
-  const bool single_board = !kInt8 && !shape.excited;
   YAGURA_NO_UNROLL
   for (int index = 0; index < layer_count; ++index) {
     const TowerLayer& layer = layers[index];
@@ -63,20 +63,10 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
     accumulate<kTaps>(sums, weights, input, {0, input.shape.steps});
     sync_board();  // The output replaces the input, so every warp must have finished reading.
 
-    const bool excites = !kInt8 && layer.excitation.hidden > 0;
-    const bool to_trunk = ends_block && !excites;
-    finish_layer(sums, layer.weights, first_group, shape.activation,
-                 {.channels = shape.channels,
-                  .halves = to_trunk ? trunk : second,
-                  .bytes = second,
-                  .quantizer = layer.output,
-                  .writes_halves = !kInt8 || ends_block,
-                  .writes_bytes = kInt8,
-                  .adds_skip = to_trunk && !single_board,
-                  .passes_skip = single_board && !ends_block});
+    finish_layer(sums, layer.weights, first_group, shape.activation, in_place(shape, layer, ends_block, trunk, second));
     sync_board();
 
-    if (excites) {
+    if (shape.excited && layer.excitation.hidden > 0) {
       with_activation(shape.activation, [&](auto activation) {
         excite<decltype(activation)::value>(
             layer.excitation, second, *reinterpret_cast<ExcitationScratch*>(zeros + layout.scratch),
@@ -95,7 +85,7 @@ std::optional<ResidentPlan> plan_resident(const TowerShape& shape) {
   if (shape.int8() && shape.excited) return std::nullopt;  // It would need a third board.
   const int groups = shape.channels / kGroupChannels;
   const int shared = ResidentLayout(shape).size;
-  // Prefer warps that load the four tensor cores evenly, then many groups a warp: they share each load of the board.
+  // Prefer many warps, to keep all four tensor cores busy, then many groups a warp: they share each load of the board.
   const auto merit = [](const ResidentPlan& plan) {
     const int warps = plan.warps_per_board * plan.boards_per_block;
     return std::pair(warps, plan.groups_per_warp);

@@ -26,7 +26,7 @@ void check_options(const DeviceOptions& options) {
     check_choice("device", options.device, {"auto", "cpu", "cuda", "cuda:N", "cuda:N,M", "cuda:all"});
   }
   check_choice("precision", options.precision, {"auto", "fp32-sums", "fp16-sums", "int8"});
-  check_choice("kernel", options.kernel, {"auto", "resident", "layered"});
+  check_choice("kernel", options.kernel, {"auto", "resident", "layered", "hopper"});
 }
 
 }  // namespace

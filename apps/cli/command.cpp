@@ -73,7 +73,7 @@ void Command::model_option(std::string& model) {
 void Command::device_options(runtime::DeviceOptions& options) {
   option("--device", options.device, "auto, cpu, cuda, cuda:N, cuda:N,M or cuda:all");
   option("--precision", options.precision, "GPU arithmetic: auto, fp32-sums, fp16-sums or int8");
-  option("--kernel", options.kernel, "GPU kernel family: auto, resident or layered");
+  option("--kernel", options.kernel, "GPU kernel family: auto, resident, layered or hopper");
   flag("--graph,!--no-graph", options.graphs, "Launch through CUDA graphs (the default), or kernel by kernel");
   option("--threads", options.threads, "CPU threads (default: one a core)").range(0, 1024);
 }

@@ -42,19 +42,18 @@ Arithmetic parse_precision(std::string_view precision) {
 }
 
 LaunchOptions parse_launch_options(const DeviceOptions& options) {
-  if (options.kernel == "auto") return {KernelFamily::kAuto, options.graphs};
-  if (options.kernel == "resident") return {KernelFamily::kResident, options.graphs};
-  if (options.kernel == "layered") return {KernelFamily::kLayered, options.graphs};
-  base::fail("there is no kernel '{}'; choose auto, resident or layered", options.kernel);
+  using enum KernelFamily;
+  for (const KernelFamily family : {kAuto, kResident, kLayered, kHopper}) {
+    if (options.kernel == name_of(family)) return {family, options.graphs};
+  }
+  base::fail("there is no kernel '{}'; choose auto, resident, layered or hopper", options.kernel);
 }
 
 Cards::Cards(const weights::FoldedNetwork& network, Arithmetic arithmetic, const std::vector<int>& devices,
              LaunchOptions options, std::string name)
     : options_(options), name_(std::move(name)) {
-  for (const int device : devices)
-    networks_.push_back(std::make_shared<const DeviceNetwork>(network, arithmetic, device));
-  if (options.family == KernelFamily::kResident && !networks_[0]->has_resident_tower()) {
-    base::fail("{} does not fit the resident tower in {}; choose the kernel auto", name_, name_of(arithmetic));
+  for (const int device : devices) {
+    networks_.push_back(std::make_shared<const DeviceNetwork>(network, arithmetic, device, options.family));
   }
 }
 
@@ -96,7 +95,10 @@ double Cards::peak_operations() const {
 std::string Cards::description() const {
   std::string text = name_ + " on ";
   for (const auto& network : networks_) text += fmt::format("{} (cuda:{}), ", network->info().name, network->device());
-  return text.append(name_of(networks_[0]->shape().arithmetic)).append(remark_);
+  return text + fmt::format("{}, {} kernels{}", name_of(networks_[0]->shape().arithmetic),
+                            options_.family == KernelFamily::kAuto && families().size() == 2 ? "resident and layered"
+                                                                                             : name_of(families()[0]),
+                            remark_);
 }
 
 }  // namespace yagura::runtime

@@ -19,8 +19,8 @@ std::string disagreement(Evaluator& reference, const Cards& cards, std::span<con
       if (agreement.passes()) continue;
       return fmt::format(
           "the {} kernels on {} give a policy KL of {:.2g} (at most {}) and a win-rate error of {:.2g} (at most {})",
-          family == KernelFamily::kResident ? "resident" : "layered", cards[card].info().name, agreement.policy_kl,
-          Agreement::kMostPolicyKl, agreement.value_error, Agreement::kMostValueError);
+          name_of(family), cards[card].info().name, agreement.policy_kl, Agreement::kMostPolicyKl,
+          agreement.value_error, Agreement::kMostValueError);
     }
   }
   return "";
@@ -32,57 +32,44 @@ void check_against_cpu(const weights::FoldedNetwork& network, const Cards& cards
   for (std::size_t i = 4; i < samples.size(); i += 13) few.push_back(samples[i]);
   const auto cpu = cpu::open_cpu_evaluator(cpu::make_model(network), "", 0);
   if (const std::string fault = disagreement(*cpu, cards, few); !fault.empty()) {
-    base::fail(
-        "the GPU failed its self-check against the CPU: {}; try the other kernel or the device cpu, and report this",
-        fault);
+    base::fail("the GPU failed its self-check against the CPU: {}; choose the device cpu, and report this", fault);
   }
 }
 
 // Fastest first. fp16 sums double the rate of a GeForce card, and elsewhere still save registers.
-std::vector<Arithmetic> cheaper_arithmetic(const weights::FoldedNetwork& network, const DeviceOptions& options) {
-  if (options.precision != "auto") {
-    const Arithmetic chosen = parse_precision(options.precision);
-    return chosen == Arithmetic::kFloatSums ? std::vector<Arithmetic>() : std::vector{chosen};
-  }
-  if (network.int8_ranges.empty()) return {Arithmetic::kHalfSums};
-  return {Arithmetic::kInt8, Arithmetic::kHalfSums};
+std::vector<Arithmetic> candidates_for(const weights::FoldedNetwork& network, const DeviceOptions& options) {
+  if (options.precision != "auto") return {parse_precision(options.precision)};
+  if (network.int8_ranges.empty()) return {Arithmetic::kHalfSums, Arithmetic::kFloatSums};
+  return {Arithmetic::kInt8, Arithmetic::kHalfSums, Arithmetic::kFloatSums};
 }
 
 }  // namespace
 
 std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& network, const std::string& name,
                                                const DeviceOptions& options) {
-  const std::vector<Arithmetic> candidates = cheaper_arithmetic(network, options);
+  const std::vector<Arithmetic> candidates = candidates_for(network, options);
   const LaunchOptions launch = parse_launch_options(options);
   const std::vector<int> devices = parse_devices(options.device);
   const std::vector<Sample> samples = check_samples();
 
-  // As a yardstick, fp32 sums need not fit a forced kernel family.
-  const bool yardstick_only = options.precision != "auto" && !candidates.empty();
-  auto exact = std::make_unique<Cards>(network, Arithmetic::kFloatSums, devices,
-                                       yardstick_only ? LaunchOptions{} : launch, name);
-  check_against_cpu(network, *exact, samples);
+  // The layered kernels fit every network, so they are the yardstick for the rest.
+  Cards exact(network, Arithmetic::kFloatSums, {devices[0]}, {KernelFamily::kLayered, launch.graphs}, name);
+  check_against_cpu(network, exact, samples);
 
   std::string passed_over;
   for (const Arithmetic arithmetic : candidates) {
     std::string fault;
     try {
       auto cards = std::make_unique<Cards>(network, arithmetic, devices, launch, name);
-      fault = disagreement(*exact, *cards, samples);
-      cards->set_remark(passed_over);
-      if (fault.empty()) return cards;
-      if (!options.gated) {
-        cards->set_remark("; it fails the gate: " + fault);
-        return cards;
-      }
+      fault = disagreement(exact, *cards, samples);
+      cards->set_remark(fault.empty() ? passed_over : "; it fails the gate: " + fault);
+      if (fault.empty() || !options.gated) return cards;
     } catch (const base::Error& error) {
       fault = error.what();
     }
-    if (yardstick_only) base::fail("cannot run {} in {}: {}", name, name_of(arithmetic), fault);
     passed_over += fmt::format("; not {}: {}", name_of(arithmetic), fault);
   }
-  exact->set_remark(passed_over);
-  return exact;
+  base::fail("cannot run {} on the GPU{}", name, passed_over);
 }
 
 std::vector<double> cuda_block_errors(const weights::FoldedNetwork& network, const DeviceOptions& options) {

@@ -12,9 +12,12 @@ namespace {
 using namespace kernels;
 
 TowerShape shape_of(const weights::FoldedNetwork& network, Arithmetic arithmetic) {
-  const auto excitation_width = [](const weights::Block& block) { return block.excitation ? block.excitation->reduce.outputs : 0; };
+  const auto excitation_width = [](const weights::Block& block) {
+    return block.excitation ? block.excitation->reduce.outputs : 0;
+  };
   int widest_excitation = 0;
-  for (const weights::Block& block : network.blocks) widest_excitation = std::max(widest_excitation, excitation_width(block));
+  for (const weights::Block& block : network.blocks)
+    widest_excitation = std::max(widest_excitation, excitation_width(block));
   if (std::max(network.channels(), widest_excitation) > kMostChannels) {
     base::fail("the GPU kernels run networks of up to {} channels; choose the device cpu", kMostChannels);
   }
@@ -43,16 +46,21 @@ std::vector<float> padded(std::vector<float> values, int size) {
 }
 
 std::vector<float> transposed(const weights::Layer& layer, int stride) {
-  return matrix(layer.inputs, layer.outputs, stride, [&](int input, int output) { return layer.weight(output, input); });
+  return matrix(layer.inputs, layer.outputs, stride,
+                [&](int input, int output) { return layer.weight(output, input); });
 }
 
 // Room for the last prefetch: see ConvolutionWeights.
-void add_landing(std::vector<Bytes16>& fragments, std::size_t layer_size) { fragments.resize(fragments.size() + layer_size); }
+void add_landing(std::vector<Bytes16>& fragments, std::size_t layer_size) {
+  fragments.resize(fragments.size() + layer_size);
+}
 
 }  // namespace
 
 Workspace::Workspace(const TowerShape& shape, int capacity) : count_(1) {
-  const auto boards = [](int count, BoardShape board) { return DeviceArray<std::byte>(static_cast<std::size_t>(count) * board.size()); };
+  const auto boards = [](int count, BoardShape board) {
+    return DeviceArray<std::byte>(static_cast<std::size_t>(count) * board.size());
+  };
   trunk_ = boards(capacity, shape.trunk());
   middle_ = boards(capacity, shape.operand());
   if (shape.int8()) quantized_ = boards(capacity, shape.operand());
@@ -61,14 +69,31 @@ Workspace::Workspace(const TowerShape& shape, int capacity) : count_(1) {
 }
 
 Boards Workspace::boards(int slots) const {
-  return {slots, count_.data(), trunk_.data(), quantized_.data(), middle_.data(), unscaled_.data(), value_planes_.data()};
+  return {slots,          count_.data(),    trunk_.data(),       quantized_.data(),
+          middle_.data(), unscaled_.data(), value_planes_.data()};
 }
 
-DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic arithmetic, int device)
-    : device_(device), shape_(shape_of(network, arithmetic)), resident_(plan_resident(shape_)) {
+std::string_view name_of(KernelFamily family) {
+  constexpr std::string_view kNames[] = {"auto", "resident", "layered", "hopper"};
+  return kNames[static_cast<int>(family)];
+}
+
+DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic arithmetic, int device,
+                             KernelFamily family)
+    : device_(device),
+      shape_(shape_of(network, arithmetic)),
+      resident_(plan_resident(shape_)),
+      order_(family == KernelFamily::kHopper ? WeightOrder::kHopper : WeightOrder::kAmpere) {
   const ProfilerRange range("load network");
   use_device(device);
   info_ = device_info(device);
+  if (family == KernelFamily::kHopper && info_.capability != kHopperCapability) {
+    base::fail("the hopper kernel needs an H100 or H200, not {}; choose the kernel auto", info_.name);
+  }
+  if (family == KernelFamily::kHopper ? hopper_boards_per_block(shape_) == 0
+                                      : family == KernelFamily::kResident && !resident_) {
+    base::fail("the {} kernel does not fit this network in this precision; choose the kernel auto", name_of(family));
+  }
   stem_.board = upload(pack_halves(network.stem_board, shape_.channels, kStemInputs));
   stem_.hand = upload(transposed(network.stem_hand, shape_.channels));
   stem_.hand_planes = network.stem_hand.inputs;
@@ -90,7 +115,8 @@ ConvolutionWeights DeviceNetwork::upload(PackedLayer layer) {
 ExcitationWeights DeviceNetwork::upload(const weights::SqueezeExcitation& excitation) {
   const weights::Layer& reduce = excitation.reduce;
   return {.hidden = reduce.outputs,
-          .reduce = upload(matrix(reduce.outputs, reduce.inputs, shape_.channels, [&](int o, int i) { return reduce.weight(o, i); })),
+          .reduce = upload(matrix(reduce.outputs, reduce.inputs, shape_.channels,
+                                  [&](int o, int i) { return reduce.weight(o, i); })),
           .reduce_bias = upload(reduce.bias),
           .expand = upload(transposed(excitation.expand, shape_.channels)),
           .expand_bias = upload(padded(excitation.expand.bias, shape_.channels))};
@@ -101,8 +127,8 @@ void DeviceNetwork::upload_tower(const weights::FoldedNetwork& network) {
   if (packed.empty()) return;
   base::ThreadPool().for_each(packed.size(), [&](std::size_t i, int) {
     const weights::Layer& layer = i % 2 == 0 ? network.blocks[i / 2].first : network.blocks[i / 2].second;
-    packed[i] = shape_.int8() ? pack_bytes(layer, shape_.channels, quantizer_for(network.int8_ranges[i]))
-                              : pack_halves(layer, shape_.channels, shape_.channels);
+    packed[i] = shape_.int8() ? pack_bytes(layer, shape_.channels, quantizer_for(network.int8_ranges[i]), order_)
+                              : pack_halves(layer, shape_.channels, shape_.channels, order_);
   });
 
   const std::size_t layer_size = packed[0].fragments.size();
@@ -116,7 +142,8 @@ void DeviceNetwork::upload_tower(const weights::FoldedNetwork& network) {
     TowerLayer& layer = layers_.emplace_back();
     layer.weights = {fragments + i * layer_size, upload(packed[i].bias), upload(packed[i].scale)};
     if (shape_.int8() && i + 1 < packed.size()) layer.output = quantizer_for(network.int8_ranges[i + 1]);
-    if (const auto& excitation = network.blocks[i / 2].excitation; excitation && i % 2 == 1) layer.excitation = upload(*excitation);
+    if (const auto& excitation = network.blocks[i / 2].excitation; excitation && i % 2 == 1)
+      layer.excitation = upload(*excitation);
   }
   layers_on_device_ = upload(layers_);
 }
@@ -141,14 +168,21 @@ void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
     return plane < planes ? hidden.weight(unit, plane * kSquares + input / kHeadPlanes) : 0;
   };
   const int units = round_up(hidden.outputs, kGroupChannels);
-  heads_.value_hidden = upload(pack_halves({hidden.outputs, inputs, 1, matrix(hidden.outputs, inputs, inputs, by_square), hidden.bias}, units, inputs));
+  heads_.value_hidden = upload(pack_halves(
+      {hidden.outputs, inputs, 1, matrix(hidden.outputs, inputs, inputs, by_square), hidden.bias}, units, inputs));
   heads_.value_output = upload(padded(network.value_output.weights, units));
   heads_.value_groups = units / kGroupChannels;
   value_bias_ = network.value_output.bias[0];
 }
 
+int DeviceNetwork::wave() const {
+  if (order_ == WeightOrder::kHopper) return info_.multiprocessors * hopper_boards_per_block(shape_);
+  return info_.multiprocessors * (resident_ ? resident_->boards_per_block : 1);
+}
+
 Schedule DeviceNetwork::schedule(KernelFamily family, int count, int capacity) const {
   const int slots = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(count))), capacity);
+  if (order_ == WeightOrder::kHopper) return {slots, hopper_boards_per_block(shape_)};
   // The resident tower gives a board one multiprocessor, so it would leave half the card idle.
   const bool small = 2 * count <= info_.multiprocessors;
   if (!resident_ || family == KernelFamily::kLayered || (family == KernelFamily::kAuto && small)) return {slots, 0};
@@ -159,7 +193,9 @@ void DeviceNetwork::enqueue(const Schedule& schedule, int blocks, const Request&
                             Stream& stream) const {
   const Boards boards = workspace.boards(schedule.slots);
   run_stem(shape_, stem_, request, boards, stream);
-  if (resident_ && schedule.boards_per_block > 0 && blocks > 0) {
+  if (order_ == WeightOrder::kHopper && blocks > 0) {
+    run_hopper_tower(shape_, layers_on_device_, 2 * blocks, boards, stream);
+  } else if (resident_ && schedule.boards_per_block > 0 && blocks > 0) {
     ResidentPlan plan = *resident_;
     plan.boards_per_block = schedule.boards_per_block;
     run_resident_tower(shape_, plan, layers_on_device_, 2 * blocks, boards, stream);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "kernels/inference.h"
@@ -9,12 +10,14 @@
 
 namespace yagura::runtime {
 
-enum class KernelFamily { kAuto, kResident, kLayered };
+// kAuto takes the resident or the layered kernels, batch by batch.
+enum class KernelFamily { kAuto, kResident, kLayered, kHopper };
+std::string_view name_of(KernelFamily family);
 
 // How one batch is launched. Batches with equal schedules share a graph.
 struct Schedule {
   int slots = 0;
-  int boards_per_block = 0;  // Of the resident tower, or 0 for the layered kernels.
+  int boards_per_block = 0;  // Of a resident tower, or 0 for the layered kernels.
 
   auto operator<=>(const Schedule&) const = default;
 };
@@ -34,7 +37,9 @@ class Workspace {
 // A network's weights on one GPU, packed for one arithmetic. It does not change, so threads may share it.
 class DeviceNetwork {
  public:
-  DeviceNetwork(const weights::FoldedNetwork& network, kernels::Arithmetic arithmetic, int device);
+  // Throws if `family` cannot run it. Packed for kHopper it runs on that alone, and otherwise on both other families.
+  DeviceNetwork(const weights::FoldedNetwork& network, kernels::Arithmetic arithmetic, int device,
+                KernelFamily family = KernelFamily::kAuto);
 
   int device() const { return device_; }
   const kernels::DeviceInfo& info() const { return info_; }
@@ -44,7 +49,7 @@ class DeviceNetwork {
   float value_bias() const { return value_bias_; }
   bool has_resident_tower() const { return resident_.has_value(); }
   // The number of boards that fills the card once.
-  int wave() const { return info_.multiprocessors * (resident_ ? resident_->boards_per_block : 1); }
+  int wave() const;
 
   // For `count` boards, at least one, in a workspace of `capacity`.
   Schedule schedule(KernelFamily family, int count, int capacity) const;
@@ -64,6 +69,7 @@ class DeviceNetwork {
   kernels::DeviceInfo info_;
   kernels::TowerShape shape_;
   std::optional<kernels::ResidentPlan> resident_;
+  WeightOrder order_;
   std::vector<kernels::DeviceArray<std::byte>> memory_;
   kernels::StemWeights stem_;
   std::vector<kernels::TowerLayer> layers_;

@@ -14,22 +14,34 @@ float padded_weight(const weights::Layer& layer, int output, int input, int tap)
   return output < layer.outputs && input < layer.inputs ? layer.weight(output, input, tap) : 0;
 }
 
+// Which weights a word of a step holds.
+struct Source {
+  int output;
+  int byte;  // Within the step.
+};
+
+Source source_of(WeightOrder order, int outputs, int unit, int word) {
+  if (order == WeightOrder::kHopper) {
+    return {unit % (2 * outputs) / 16 * 8 + unit % 8, unit / (2 * outputs) * 32 + unit / 8 % 2 * 16 + word * 4};
+  }
+  const int lane = unit % kWarpSize;
+  return {unit / kGroupFragments * kGroupChannels + channel_of_row(lane / 4 + word % 2 * 8),
+          unit / kWarpSize % 2 * 32 + word / 2 * 16 + lane % 4 * 4};
+}
+
 // `word_of(output, byte, tap)` gives the four bytes of an output's weights that start at that byte of the input row.
 template <class WordOf>
-std::vector<Bytes16> fragments_of(int taps, int steps, int outputs, WordOf word_of) {
-  const int groups = outputs / kGroupChannels;
-  std::vector<Bytes16> fragments(static_cast<std::size_t>(taps) * steps * groups * kGroupFragments);
-  // Taps go innermost, as in the source.
+std::vector<Bytes16> fragments_of(WeightOrder order, int taps, int steps, int outputs, WordOf word_of) {
+  if (order == WeightOrder::kHopper) outputs = round_up(outputs, kSliceChannels);
+  const int units = outputs * kStepBytes / 16;
+  std::vector<Bytes16> fragments(static_cast<std::size_t>(taps) * steps * units);
   for (int step = 0; step < steps; ++step) {
-    for (int i = 0; i < groups * kGroupFragments; ++i) {
-      const int lane = i % kWarpSize;
-      const int half = i / kWarpSize % 2;
-      for (int word = 0; word < 4; ++word) {
-        const int output = i / kGroupFragments * kGroupChannels + channel_of_row(lane / 4 + word % 2 * 8);
-        const int byte = step * kStepBytes + half * 32 + word / 2 * 16 + lane % 4 * 4;
-        for (int tap = 0; tap < taps; ++tap) {
-          fragments[(tap * steps + step) * groups * kGroupFragments + i].word[word] = word_of(output, byte, tap);
-        }
+    for (int i = 0; i < 4 * units; ++i) {
+      const Source source = source_of(order, outputs, i / 4, i % 4);
+      // Taps go innermost, as in the layer.
+      for (int tap = 0; tap < taps; ++tap) {
+        fragments[(tap * steps + step) * units + i / 4].word[i % 4] =
+            word_of(source.output, step * kStepBytes + source.byte, tap);
       }
     }
   }
@@ -38,37 +50,39 @@ std::vector<Bytes16> fragments_of(int taps, int steps, int outputs, WordOf word_
 
 }  // namespace
 
-PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs) {
+PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs, WeightOrder order) {
   const auto word_of = [&](int output, int byte, int tap) {
     const __m128 pair =
         _mm_setr_ps(padded_weight(layer, output, byte / 2, tap), padded_weight(layer, output, byte / 2 + 1, tap), 0, 0);
     return static_cast<Half2>(_mm_cvtsi128_si32(_mm_cvtps_ph(pair, _MM_FROUND_TO_NEAREST_INT)));
   };
-  PackedLayer packed{fragments_of(layer.taps, BoardShape::halves(inputs).steps, outputs, word_of), layer.bias, {}};
+  PackedLayer packed{
+      fragments_of(order, layer.taps, BoardShape::halves(inputs).steps, outputs, word_of), layer.bias, {}};
   packed.bias.resize(outputs);
   return packed;
 }
 
-PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer input) {
+PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer input, WeightOrder order) {
   std::vector<float> steps(channels, 1);
   const std::size_t row = layer.weights.size() / layer.outputs;
   for (int output = 0; output < layer.outputs; ++output) {
     float largest = 0;
-    for (const float weight : std::span(layer.weights).subspan(output * row, row)) largest = std::max(largest, std::abs(weight));
+    for (const float weight : std::span(layer.weights).subspan(output * row, row))
+      largest = std::max(largest, std::abs(weight));
     if (largest > 0) steps[output] = largest / 127;
   }
 
   std::vector<int> tap_sums(static_cast<std::size_t>(channels) * kTaps);
   const auto word_of = [&](int output, int byte, int tap) {
     std::uint32_t word = 0;
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < 4 && output < layer.outputs; ++i) {
       const auto level = static_cast<int>(std::nearbyint(padded_weight(layer, output, byte + i, tap) / steps[output]));
       tap_sums[output * kTaps + tap] += level;
       word |= static_cast<std::uint32_t>(level & 0xFF) << (8 * i);
     }
     return word;
   };
-  PackedLayer packed{fragments_of(kTaps, BoardShape::bytes(channels).steps, channels, word_of), {}, {}};
+  PackedLayer packed{fragments_of(order, kTaps, BoardShape::bytes(channels).steps, channels, word_of), {}, {}};
 
   for (const float step : steps) packed.scale.push_back(step / input.inverse_step);
   packed.bias.resize(static_cast<std::size_t>(kEdgeClasses) * channels);

@@ -1,4 +1,4 @@
-# Linking yagura_emulation replaces kernels/device.cpp, and shadows kernels/ptx.h and kernels/launch.h. Its objects come
+# Linking yagura_emulation replaces kernels/device.cpp, and shadows the headers in include/. Its objects come
 # before any archive on the link line, so the real ones are never pulled in.
 add_library(yagura_emulation OBJECT device.cpp fibers.cpp instructions.cpp)
 target_include_directories(yagura_emulation BEFORE PUBLIC include)

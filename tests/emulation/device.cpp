@@ -1,4 +1,4 @@
-// kernels/device.h on the host: two small cards, so that a few boards make several waves.
+// kernels/device.h on the host: an Ampere and a Hopper card, both small, so that a few boards make several waves.
 
 #include "kernels/device.h"
 
@@ -15,6 +15,7 @@ namespace {
 using Work = std::vector<std::function<void()>>;
 constexpr std::align_val_t kAlignment{256};
 thread_local constinit bool capturing = false;
+thread_local constinit int chosen_device = 0;
 
 struct Queue {
   std::deque<std::function<void()>> waiting;
@@ -52,6 +53,8 @@ void refuse_in_capture(const char* action) {
 
 }  // namespace
 
+kernels::DeviceInfo emulation::current_device() { return kernels::device_info(chosen_device); }
+
 void emulation::enqueue(void* stream, std::function<void()> work) {
   Queue& queue = *queue_of(stream);
   if (queue.recording != nullptr) {
@@ -65,14 +68,19 @@ namespace kernels {
 
 int device_count() { return 2; }
 
-DeviceInfo device_info(int /*device*/) {
-  return {.name = "emulated GeForce", .capability = 86, .multiprocessors = 2, .clock_mhz = 1, .memory_bytes = 1 << 30};
+DeviceInfo device_info(int device) {
+  return {.name = "emulated GPU",
+          .capability = device == 0 ? 86 : kHopperCapability,
+          .multiprocessors = 2,
+          .clock_mhz = 1,
+          .memory_bytes = 1 << 30};
 }
 
 std::string driver_version() { return "none"; }
 
 void use_device(int device) {
   if (device < 0 || device >= device_count()) base::fail("there is no GPU {}", device);
+  chosen_device = device;
 }
 
 void* allocate(std::size_t bytes, Place /*place*/) {
@@ -133,7 +141,7 @@ void Graph::launch(Stream& stream) {
 }
 
 ProfilerRange::ProfilerRange(const char* /*name*/) {}
-ProfilerRange::~ProfilerRange() = default;
+ProfilerRange::~ProfilerRange() {}
 
 }  // namespace kernels
 }  // namespace yagura

@@ -7,8 +7,6 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <utility>
-#include <vector>
 
 #include "kernels/device.h"
 #include "kernels/vectors.h"
@@ -28,16 +26,22 @@ struct Counters {
 };
 inline thread_local constinit Counters counters;
 
+// The card that use_device() last chose on this host thread.
+kernels::DeviceInfo current_device();
+
 // Queues host work on a Stream::native(), or records it into the graph that the stream is capturing.
 void enqueue(void* stream, std::function<void()> work);
 
-// Runs `thread` for every thread of the grid. Throws on a shape that sm_86 refuses, and on a deadlock.
+// Runs `thread` for every thread of the grid. Throws on a shape that the current card refuses, and on a deadlock.
 void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& thread);
 
 // The rest is for the wrappers, inside a kernel.
 
 std::span<std::byte> shared_memory();
-std::vector<std::pair<kernels::Bytes16*, const kernels::Bytes16*>>& pending_copies();
+// Asynchronous instructions run as late as they may: when this thread waits for them.
+void defer(std::function<void()> instruction);
+void run_deferred();
+void wait_while_equal(const unsigned& word, unsigned value);
 void arrive_and_wait(int barrier, int threads);
 
 // Waits for the whole warp, then calls `operation` once, on every lane's operands.

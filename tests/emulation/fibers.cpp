@@ -1,7 +1,8 @@
 // The scheduler behind emulator.h.
 
+#ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
-#include <sanitizer/common_interface_defs.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -51,11 +52,11 @@ struct Fiber {
   std::size_t stack_bytes = kStackBytes;
   Index index;
   bool finished = false;
-  const Rendezvous* awaited = nullptr;
-  unsigned awaited_generation = 0;
-  std::vector<std::pair<kernels::Bytes16*, const kernels::Bytes16*>> copies;
+  const unsigned* awaited = nullptr;  // It sleeps while this equals old_value.
+  unsigned old_value = 0;
+  std::vector<std::function<void()>> deferred;
 
-  bool runnable() const { return !finished && (awaited == nullptr || awaited->generation != awaited_generation); }
+  bool runnable() const { return !finished && (awaited == nullptr || *awaited != old_value); }
 };
 
 struct Block {
@@ -107,13 +108,7 @@ void yield() {
   switch_to(self, block->host);
 }
 
-void wait_for(const Rendezvous& rendezvous) {
-  Fiber& self = block->fibers[block->current];
-  self.awaited = &rendezvous;
-  self.awaited_generation = rendezvous.generation;
-  yield();
-  self.awaited = nullptr;
-}
+void wait_for(const Rendezvous& rendezvous) { wait_while_equal(rendezvous.generation, rendezvous.generation); }
 
 void release(Rendezvous& rendezvous) { rendezvous = {0, rendezvous.generation + 1}; }
 
@@ -136,7 +131,11 @@ void run_block(Block& state) {
     // Stacks are staggered so that their tops do not share cache sets. A finished fiber leaves its last frames
     // poisoned.
     auto** top = reinterpret_cast<void**>(stack + kStackBytes - std::size_t{i} % kWarpSize * 320);
-    ASAN_UNPOISON_MEMORY_REGION(top - 512, 512 * sizeof(void*));
+
+#ifdef __SANITIZE_ADDRESS__
+    __asan_unpoison_memory_region(top - 512, 512 * sizeof(void*));
+#endif
+
     std::fill(top - 8, top, nullptr);
     top[-2] = reinterpret_cast<void*>(fiber_main);
     state.fibers[i].stack_pointer = static_cast<void*>(top - 8);
@@ -156,8 +155,9 @@ void run_block(Block& state) {
 
 void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& thread) {
   const int threads = shape.threads.x * shape.threads.y;
+  const bool hopper = current_device().capability == kernels::kHopperCapability;
   if (threads < 1 || threads > kMostThreads || shape.blocks.x < 1 || shape.blocks.y < 1 || shape.blocks.y > 65535 ||
-      shape.shared_bytes > kernels::kMostSharedBytes) {
+      shape.shared_bytes > (hopper ? kernels::kMostHopperSharedBytes : kernels::kMostSharedBytes)) {
     base::fail("invalid launch: {} x {} blocks of {} threads with {} bytes", shape.blocks.x, shape.blocks.y, threads,
                shape.shared_bytes);
   }
@@ -178,8 +178,22 @@ void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& th
 
 std::span<std::byte> shared_memory() { return block->shared; }
 
-std::vector<std::pair<kernels::Bytes16*, const kernels::Bytes16*>>& pending_copies() {
-  return block->fibers[block->current].copies;
+void defer(std::function<void()> instruction) {
+  block->fibers[block->current].deferred.push_back(std::move(instruction));
+}
+
+void run_deferred() {
+  auto& deferred = block->fibers[block->current].deferred;
+  for (const auto& instruction : deferred) instruction();
+  deferred.clear();
+}
+
+void wait_while_equal(const unsigned& word, unsigned value) {
+  Fiber& self = block->fibers[block->current];
+  self.awaited = &word;
+  self.old_value = value;
+  while (!self.runnable()) yield();
+  self.awaited = nullptr;
 }
 
 void arrive_and_wait(int barrier, int threads) {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "kernels/ptx.h"
+#include "kernels/ptx_hopper.h"
 
 namespace yagura::kernels {
 namespace {
@@ -51,7 +51,7 @@ struct MatrixLoad {
 };
 
 // Sums of 32 byte products are exact in a float, so one routine serves every type.
-template <class Sum>
+template <class Sum, class LeftByte = std::int8_t, class RightByte = std::uint8_t>
 struct Product {
   static constexpr int kPerWord = std::is_same_v<Sum, int> ? 4 : 2;
   static constexpr int kDepth = 8 * kPerWord;
@@ -84,9 +84,9 @@ struct Product {
       for (int half = 0; half < 2; ++half) {
         for (int i = 0; i < kPerWord; ++i) {
           const int k = (half * 4 + lane % 4) * kPerWord + i;
-          left[lane / 4][k] = element<std::int8_t>(self.a.word[2 * half], i);
-          left[lane / 4 + 8][k] = element<std::int8_t>(self.a.word[2 * half + 1], i);
-          right[k][lane / 4] = element<std::uint8_t>(self.b[half], i);
+          left[lane / 4][k] = element<LeftByte>(self.a.word[2 * half], i);
+          left[lane / 4 + 8][k] = element<LeftByte>(self.a.word[2 * half + 1], i);
+          right[k][lane / 4] = element<RightByte>(self.b[half], i);
         }
       }
     }
@@ -102,10 +102,39 @@ struct Product {
   }
 };
 
+// A warp's quarter of a wgmma: eight products, with b read from shared memory as matrix_descriptor() describes it.
+template <class Sum>
+struct WideProduct {
+  Sum* sums;
+  Bytes16 a;
+  SharedAddress b;
+
+  static void run(Lanes lanes) {
+    using Narrow = Product<Sum, std::uint8_t, std::int8_t>;
+    Narrow operands[kWarpSize];
+    void* pointers[kWarpSize];
+    for (int i = 0; i < 8; ++i) {
+      for (int lane = 0; lane < kWarpSize; ++lane) {
+        const auto& self = lane_of<WideProduct>(lanes, lane);
+        if (self.b % 128 != 0) emulation::trap("a wgmma operand is misaligned");
+        const auto* words = reinterpret_cast<const std::uint32_t*>(dynamic_shared() + self.b + i * 256) + lane;
+        operands[lane] = {self.sums + i * (std::is_same_v<Sum, Half2> ? 2 : 4), self.a, {words[0], words[128 / 4]}};
+        pointers[lane] = &operands[lane];
+      }
+      Narrow::run(pointers);
+    }
+  }
+};
+
 template <class Operands>
 Operands run(Operands operands) {
   emulation::run_as_warp(Operands::run, &operands);
   return operands;
+}
+
+template <class Sum>
+void run_later(Sum* sums, const Bytes16& a, SharedAddress b) {
+  emulation::defer([=] { run(WideProduct<Sum>{sums, a, b}); });
 }
 
 }  // namespace
@@ -121,5 +150,9 @@ void mma(Half2 (&sums)[2], const Bytes16& a, std::uint32_t b0, std::uint32_t b1)
   run(Product<Half2>{sums, a, {b0, b1}});
 }
 void mma(int (&sums)[4], const Bytes16& a, std::uint32_t b0, std::uint32_t b1) { run(Product<int>{sums, a, {b0, b1}}); }
+
+void wgmma(float (&sums)[32], const Bytes16& a, SharedAddress b) { run_later(sums, a, b); }
+void wgmma(Half2 (&sums)[16], const Bytes16& a, SharedAddress b) { run_later(sums, a, b); }
+void wgmma(int (&sums)[32], const Bytes16& a, SharedAddress b) { run_later(sums, a, b); }
 
 }  // namespace yagura::kernels

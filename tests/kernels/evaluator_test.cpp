@@ -17,10 +17,12 @@ weights::FoldedNetwork small_network() { return tests::calibrated_network("1x32_
 TEST(CudaEvaluator, AutoTakesInt8OnlyWhileItPassesTheGate) {
   REQUIRE_DEVICE();
   weights::FoldedNetwork network = small_network();
-  EXPECT_TRUE(open_cuda_evaluator(network, "net", {.kernel = "resident"})->description().ends_with(", int8"));
+  EXPECT_TRUE(
+      open_cuda_evaluator(network, "net", {.kernel = "resident"})->description().ends_with(", int8, resident kernels"));
   for (auto& range : network.int8_ranges) range.high /= 100;
   const std::string description = open_cuda_evaluator(network, "net", {.kernel = "resident"})->description();
-  EXPECT_NE(description.find(", fp16-sums; not int8: the resident kernels"), std::string::npos) << description;
+  EXPECT_NE(description.find(", fp16-sums, resident kernels; not int8: the resident kernels"), std::string::npos)
+      << description;
 }
 
 TEST(CudaEvaluator, APrecisionThatCannotRunIsAnError) {
@@ -28,6 +30,7 @@ TEST(CudaEvaluator, APrecisionThatCannotRunIsAnError) {
   weights::FoldedNetwork network = tests::calibrated_network("1x32_fcl16", {});
   network.int8_ranges.clear();
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "int8"}); }, "yagura quantize"));
+  EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.kernel = "hopper"}); }, "choose the kernel auto"));
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "fp8"}); }, "no precision 'fp8'"));
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.device = "cuda:99"}); }, "no GPU 99"));
 }

@@ -29,8 +29,8 @@ struct TowerCase {
 };
 
 std::string case_name(const testing::TestParamInfo<TowerCase>& info) {
-  std::string name = fmt::format("{}_{}_{}", info.param.network, name_of(info.param.arithmetic),
-                                 info.param.family == kResident ? "resident" : "layered");
+  std::string name =
+      fmt::format("{}_{}_{}", info.param.network, name_of(info.param.arithmetic), name_of(info.param.family));
   std::ranges::replace_if(
       name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   return name;
@@ -43,12 +43,16 @@ using Tower = testing::TestWithParam<TowerCase>;
 TEST_P(Tower, AgreesWithTheReferenceAfterEveryBlock) {
   REQUIRE_DEVICE();
   const TowerCase& tower = GetParam();
+  const int device = tower.family == kHopper ? kernels::device_count() - 1 : 0;
+  if (tower.family == kHopper && kernels::device_info(device).capability != kernels::kHopperCapability)
+    GTEST_SKIP() << "not a Hopper card";
   const std::vector<Sample> samples = tests::random_samples(tower.boards, 1);
   const weights::FoldedNetwork network = tests::calibrated_network(tower.network, samples);
-  const DeviceNetwork on_device(network, tower.arithmetic, 0);
-  ASSERT_EQ(on_device.schedule(tower.family, tower.boards, tower.boards).boards_per_block > 0,
-            tower.family == kResident);
+  const DeviceNetwork on_device(network, tower.arithmetic, device, tower.family);
+  ASSERT_EQ(on_device.schedule(tower.family, tower.boards, tower.boards).boards_per_block == 0,
+            tower.family == kLayered);
   std::vector<shogi::BoardView> positions;
+  positions.reserve(samples.size());
   for (const Sample& sample : samples) positions.push_back(sample.position);
   const std::vector<double> errors = block_errors(network, on_device, tower.family, positions);
   EXPECT_LT(errors[0], tolerance(kFloatSums));
@@ -71,6 +75,12 @@ std::vector<TowerCase> tower_cases() {
   cases.push_back({"1x224_fcl16", kInt8, kResident, 1});
   cases.push_back({"1x352_fcl16", kHalfSums, kLayered, 1});  // Its warps take unequal shares.
   cases.push_back({"1x512_fcl16", kHalfSums, kResident, 1});
+  for (const bool int8 : {false, true}) {
+    cases.push_back({"2x128_swish_fcl16", int8 ? kInt8 : kFloatSums, kHopper, 2});
+    cases.push_back({"1x192_fcl16", int8 ? kInt8 : kFloatSums, kHopper, 4});
+    cases.push_back({"1x224_fcl16", int8 ? kInt8 : kHalfSums, kHopper, 3});
+  }
+  cases.push_back({"1x384_fcl16", kHalfSums, kHopper, 1});
   return cases;
 }
 INSTANTIATE_TEST_SUITE_P(Kernels, Tower, testing::ValuesIn(tower_cases()), case_name);

@@ -55,37 +55,51 @@ std::vector<int> batch_sizes(const Settings& settings, const runtime::Evaluator&
   return on_gpu ? std::vector{1, 32, 128, wave, 4 * wave} : std::vector{1, 8, 32};
 }
 
+void print_errors(const Settings& settings, const weights::Network& network, const runtime::DeviceOptions& options) {
+  int blocks = 0;
+  for (const double error : runtime::cuda_block_errors(weights::fold(network), options)) {
+    if (settings.json) {
+      fmt::print("{{\"mode\":\"{}\",\"blocks\":{},\"error\":{:.3g}}}\n", options.precision, blocks++, error);
+    } else {
+      fmt::print("{:12} after {:2} blocks: {:.1e}\n", options.precision, blocks++, error);
+    }
+  }
+}
+
+void print_speeds(const Settings& settings, const weights::Network& network, const runtime::DeviceOptions& options) {
+  const bool on_gpu = runtime::runs_on_gpu(network, options);
+  const auto evaluator = runtime::open_evaluator(network, options);
+  fmt::print(stderr, "{}\n", evaluator->description());
+  if (!settings.json)
+    fmt::print("{:12} {:>6} {:>11} {:>12} {:>8}\n", "mode", "batch", "latency ms", "positions/s", "of peak");
+  const double peak = evaluator->peak_operations();
+  const double share_each = peak > 0 ? runtime::operations(weights::fold(network)) / peak : 0;
+  for (const int batch : batch_sizes(settings, *evaluator, on_gpu)) {
+    const runtime::Speed speed = runtime::measure_speed(*evaluator, batch, settings.seconds);
+    print(settings, network.architecture.name(), on_gpu ? options.precision : "cpu", batch, speed,
+          speed.per_second * share_each);
+  }
+}
+
 void run(const Settings& settings) {
   weights::Network network = load(settings);
-  const std::string net = network.architecture.name();
   const bool on_gpu = runtime::runs_on_gpu(network, settings.device);
   if (settings.errors && !on_gpu) base::fail("--errors is for the GPU kernels, and this would run on the CPU");
-  std::vector<std::string> modes{on_gpu ? settings.device.precision : "cpu"};
-  if (modes[0] == "auto") modes = {"fp32-sums", "fp16-sums", "int8"};
-  if (modes.back() == "int8" && network.int8_ranges.empty()) calibrate(network);
+  std::vector<std::string> modes{settings.device.precision};
+  if (on_gpu && modes[0] == "auto") modes = {"fp32-sums", "fp16-sums", "int8"};
+  if (on_gpu && modes.back() == "int8" && network.int8_ranges.empty()) calibrate(network);
 
-  if (!settings.json && !settings.errors)
-    fmt::print("{:12} {:>6} {:>11} {:>12} {:>8}\n", "mode", "batch", "latency ms", "positions/s", "of peak");
+  std::size_t failures = 0;
   for (const std::string& mode : modes) {
     runtime::DeviceOptions options = settings.device;
+    options.precision = mode;
     options.gated = false;
-    if (on_gpu) options.precision = mode;
-    if (settings.errors) {
-      int block = 0;
-      for (const double error : runtime::cuda_block_errors(weights::fold(network), options)) {
-        fmt::print(fmt::runtime(settings.json ? "{{\"mode\":\"{}\",\"blocks\":{},\"error\":{:.3g}}}\n"
-                                              : "{:12} after {:2} blocks: {:.1e}\n"),
-                   mode, block++, error);
-      }
-      continue;
-    }
-    const auto evaluator = runtime::open_evaluator(network, options);
-    fmt::print(stderr, "{}\n", evaluator->description());
-    const double peak = evaluator->peak_operations();
-    const double peak_positions = peak > 0 ? peak / runtime::operations(weights::fold(network)) : 0;
-    for (const int batch : batch_sizes(settings, *evaluator, on_gpu)) {
-      const runtime::Speed speed = runtime::measure_speed(*evaluator, batch, settings.seconds);
-      print(settings, net, mode, batch, speed, peak > 0 ? speed.per_second / peak_positions : 0);
+    try {
+      (settings.errors ? print_errors : print_speeds)(settings, network, options);
+    } catch (const base::Error& error) {
+      // A forced kernel may fit only some of the modes.
+      if (options.kernel == "auto" || ++failures == modes.size()) throw;
+      fmt::print(stderr, "{}\n", error.what());
     }
   }
 }

@@ -43,12 +43,9 @@ inline SharedAddress shared_address(const void* pointer) {
 }
 inline Bytes16 load_constant(const Bytes16* source) { return *source; }
 inline void copy_async(void* shared, const void* global) {
-  emulation::pending_copies().emplace_back(static_cast<Bytes16*>(shared), static_cast<const Bytes16*>(global));
+  emulation::defer([=] { *static_cast<Bytes16*>(shared) = *static_cast<const Bytes16*>(global); });
 }
-inline void wait_for_copies() {
-  for (const auto& [to, from] : emulation::pending_copies()) *to = *from;
-  emulation::pending_copies().clear();
-}
+inline void wait_for_copies() { emulation::run_deferred(); }
 
 inline Half2 pack_half2(float first, float second) {
   return _mm_cvtsi128_si32(_mm_cvtps_ph(_mm_setr_ps(first, second, 0, 0), _MM_FROUND_TO_NEAREST_INT));
