@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <array>
+
 #include "apps/cli/command.h"
 #include "base/error.h"
 #include "runtime/calibration.h"
 #include "shogi/hcpe_file.h"
+#include "trainer/data/formats.h"
 
 namespace yagura::apps {
 namespace {
@@ -36,7 +39,7 @@ void run(const Settings& settings) {
   const std::string output = settings.output.string();
   if (base::extension_of(settings.output) != ".safetensors")
     base::fail("{}: only a .safetensors file holds INT8 scales", output);
-  if (!settings.force && std::filesystem::exists(settings.output)) base::fail("{} exists; --force replaces it", output);
+  trainer::check_output(settings.output, std::array{settings.model, settings.data}, settings.force);
   weights::Network network = weights::load(settings.model);
   weights::FoldedNetwork folded = weights::fold(network);
   const shogi::HcpeFile data(settings.data);
