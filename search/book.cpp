@@ -79,6 +79,7 @@ Move turned(Move move) {
 
 Book::Book(const base::Path& path) : path_(path), file_(path) {
   std::string_view text = file_.bytes();
+  if (text.empty()) base::fail("{}: the book is an empty file", path.string());
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     base::fail("{}: the book is in UTF-16; save it as UTF-8", path.string());
   }

@@ -76,7 +76,9 @@ void run_client(const ClientSettings& settings, usi::Session::Opener opener, con
   int failures = 0;
   for (int played = 0; settings.games == 0 || played < settings.games;) {
     try {
-      // One connection a game, because shogi-server closes it after each.
+      // One connection a game, because shogi-server closes it after each. It forgets a player by name, so a login that
+      // overtook the last one's clean-up would be forgotten too.
+      if (played > 0) std::this_thread::sleep_for(settings.retry);
       Connection server(settings.account);
       has_logged_in = true;
       log(fmt::format("logged in as {}; waiting for a game", settings.account.name));

@@ -19,7 +19,7 @@ struct ClientSettings {
   bool ponder = true;
   bool send_evals = false;                 // shogi-server's extension.
   std::chrono::milliseconds margin{1000};  // Kept back for the network.
-  std::chrono::milliseconds retry{2000};   // The first pause before connecting again. It doubles, up to 32 times.
+  std::chrono::milliseconds retry{2000};   // The pause before connecting again. Failures double it, up to 32-fold.
   base::Path folder;                       // For the records; empty keeps none.
 };
 

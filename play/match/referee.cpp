@@ -20,7 +20,7 @@ class Referee {
         clock_(black.control(), white.control()),
         record_(opening) {
     record_.names = {black.name(), white.name()};
-    record_.headers.push_back({"MAX_MOVES", std::to_string(rules.move_limit)});
+    record_.headers.push_back({"MAX_MOVES", std::to_string(rules.move_limit - opening.start().move_number() + 1)});
   }
 
   Record play() {

@@ -60,6 +60,7 @@ TEST_F(BookTest, FindsThePositionTurnedRound) {
 }
 
 TEST_F(BookTest, NamesTheLineThatIsNotABooks) {
+  EXPECT_TRUE(fails_with([&] { book(""); }, "empty file"));
   EXPECT_TRUE(fails_with([&] { book("V2.2\n"); }, ".db:1: expected the first sfen line"));
   EXPECT_TRUE(fails_with([&] { book(kStartLine + "7g7f none 1,5\n"); }, ".db:2: expected a move"));
 }

@@ -49,20 +49,22 @@ std::string as_text(const search::MateSolution& solution) {
                      shogi::to_usi(solution.line));
 }
 
+void answer(search::MateSolver& solver, std::string_view line, int number, const Settings& settings) try {
+  if (line.empty() || line.starts_with('#')) return;
+  const search::MateSolution solution = solve(solver, shogi::parse_usi_game(line), settings);
+  fmt::print("{}\n", settings.json ? as_json(solution) : as_text(solution));
+  std::fflush(stdout);
+} catch (const base::Error& error) {
+  base::fail("line {}: {}", number, error.what());
+}
+
 void run(const Settings& settings) {
   search::MateSolver solver(static_cast<std::size_t>(settings.hash_mb) << 20);
   int number = 0;
   for (std::string bytes; std::getline(std::cin, bytes);) {
-    const std::string line(base::trim(base::decode_text(bytes)));
-    ++number;
-    if (line.empty() || line.starts_with('#')) continue;
-    try {
-      const search::MateSolution solution = solve(solver, shogi::parse_usi_game(line), settings);
-      fmt::print("{}\n", settings.json ? as_json(solution) : as_text(solution));
-      std::fflush(stdout);
-    } catch (const base::Error& error) {
-      base::fail("line {}: {}", number, error.what());
-    }
+    const std::string text = base::decode_text(bytes) + '\n';
+    for (std::string_view rest = text; !rest.empty();)
+      answer(solver, base::trim(base::take_line(rest)), ++number, settings);
   }
 }
 
