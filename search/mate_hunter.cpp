@@ -61,7 +61,10 @@ std::uint64_t MateHunter::hunt(const Tree& tree, const shogi::Game& game, MateLi
   limits.shortening_nodes = chosen == 0 ? 10 * limits.nodes : 0;
   limits.move_limit = tree.move_limit();
   const MateSolution solution = solver_.solve(line.position(), limits, line.positions().first(line.moves().size()));
-  spent = solution.verdict == MateVerdict::kUnknown ? spent + limits.nodes : kSettled;
+  // A search that outlives its mate, as an analysis does, goes on shortening it.
+  const bool may_shorten = chosen == 0 && solution.verdict == MateVerdict::kMate && !solution.shortest;
+  const bool is_open = solution.verdict == MateVerdict::kUnknown || may_shorten;
+  spent = is_open ? spent + std::max(limits.nodes, solution.nodes) : kSettled;
   if (solution.verdict == MateVerdict::kMate && !solution.line.empty()) {
     lock.lock();
     record(tree, path, line.position(), solution);

@@ -251,7 +251,7 @@ std::optional<TimeBudget> Run::budget(const Limits& limits) const {
 void Run::pace_batches(const Signals& signals) {
   std::chrono::microseconds time = signals.pondering ? 10ms : signals.limits.any() ? 0ms : 100ms;
   if (const auto planned = budget(signals.limits)) {
-    time = std::clamp<Milliseconds>(planned->target / (12 * assignment_.workers), 1ms, 100ms);
+    time = std::clamp<Milliseconds>(planned->target / 12, 3ms, 100ms);
   }
   assignment_.batch_time.store(time.count(), std::memory_order_relaxed);
 }

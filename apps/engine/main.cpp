@@ -15,7 +15,7 @@ using yagura::play::usi::Session;
 bool read_line(std::string& line) {
   line.clear();
   int c = 0;
-  while ((c = std::getchar()) != EOF && c != '\n') {
+  while ((c = std::getchar()) != EOF && c != '\n' && c != '\r') {
     if (line.size() <= Session::kLongestLine) line += static_cast<char>(c);
   }
   return c != EOF || !line.empty();
