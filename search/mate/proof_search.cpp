@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
+#include "base/scramble.h"
 #include "search/mate/short_mate.h"
 
 namespace yagura::search {
 
 using namespace shogi;
-
-namespace {
-
-std::uint64_t mixed(std::uint64_t seed, std::uint64_t value) {
-  const std::uint64_t product = (seed ^ value) * 0x9FB21C651E98DF25;
-  return (product ^ product >> 29) * 0xD6E8FEB86659FD93 ^ product >> 32;
-}
-
-}  // namespace
 
 ProofSearch::ProofSearch(std::size_t table_bytes) : table_(table_bytes), path_(MateSolver::kLongestMate + 1) {}
 
@@ -28,10 +20,10 @@ void ProofSearch::begin(const Position& root, std::span<const Position> history)
   for (const Square square : root.occupied()) {
     if (const Kind kind = kind_of(root.piece_on(square)); kind != kKing) pieces.add(unpromoted(kind));
   }
-  salt_ = mixed(pieces.bits(), std::uint64_t{attacker_ + 1U} << 32);
+  salt_ = base::scramble(pieces.bits(), attacker_);
 
   const auto exact = [&](const Position& position) {
-    return mixed(position.board_key(), position.hand(attacker_).bits());
+    return base::scramble(position.board_key(), position.hand(attacker_).bits());
   };
   std::vector<std::uint64_t> played{exact(root)};
   for (const Position& position : history) played.push_back(exact(position));
@@ -40,13 +32,13 @@ void ProofSearch::begin(const Position& root, std::span<const Position> history)
   for (std::size_t i = 2; i < played.size(); ++i) {
     if (played[i] != played[i - 2]) continue;
     forbidden_.push_back(played[i]);
-    salt_ = mixed(salt_, played[i]);
+    salt_ = base::scramble(salt_, played[i]);
   }
 }
 
 // A forbidden position breaks the rule that a better hand is never worse, so then every hand gets a board of its own.
 std::uint64_t ProofSearch::board_key(std::uint64_t board, Hand hand) const {
-  return (forbidden_.empty() ? board : mixed(board, hand.bits())) ^ salt_;
+  return (forbidden_.empty() ? board : base::scramble(board, hand.bits())) ^ salt_;
 }
 
 ProofSearch::Answer ProofSearch::search(const Position& position, int plies, const MateLimits& limits) {
@@ -58,7 +50,7 @@ ProofSearch::Answer ProofSearch::search(const Position& position, int plies, con
   root.plies_left = plies;
   const Hand hand = position.hand(attacker_);
   const std::uint64_t board = board_key(position.board_key(), hand);
-  root.key = {board, hand, mixed(board, hand.bits())};
+  root.key = {board, hand, base::scramble(board, hand.bits())};
   root.best = nullptr;
   if (root.attacking) {
     if (const Move move = mate_in_one(position)) return {root.mate_by(move), move};
@@ -110,7 +102,7 @@ void ProofSearch::expand(int depth) {
   node.generate();
   for (ProofNode::Child& child : node.children) {
     child.key.board = board_key(node.position.board_key_after(child.move), child.key.hand);
-    child.key.path = mixed(node.key.path, child.move.bits());
+    child.key.path = base::scramble(node.key.path, child.move.bits());
     table_.prefetch(child.key.board);
   }
   bool failed = false;

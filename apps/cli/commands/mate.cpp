@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
-#include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/command.h"
-#include "base/error.h"
-#include "base/text.h"
+#include "apps/cli/input_games.h"
 #include "search/mate/solver.h"
 #include "shogi/sfen.h"
 
@@ -49,23 +47,14 @@ std::string as_text(const search::MateSolution& solution) {
                      shogi::to_usi(solution.line));
 }
 
-void answer(search::MateSolver& solver, std::string_view line, int number, const Settings& settings) try {
-  if (line.empty() || line.starts_with('#')) return;
-  const search::MateSolution solution = solve(solver, shogi::parse_usi_game(line), settings);
-  fmt::print("{}\n", settings.json ? as_json(solution) : as_text(solution));
-  std::fflush(stdout);
-} catch (const base::Error& error) {
-  base::fail("line {}: {}", number, error.what());
-}
-
 void run(const Settings& settings) {
   search::MateSolver solver(static_cast<std::size_t>(settings.hash_mb) << 20);
-  int number = 0;
-  for (std::string bytes; std::getline(std::cin, bytes);) {
-    const std::string text = base::decode_text(bytes) + '\n';
-    for (std::string_view rest = text; !rest.empty();)
-      answer(solver, base::trim(base::take_line(rest)), ++number, settings);
-  }
+  const auto answer = [&](const shogi::Game& game) {
+    const search::MateSolution solution = solve(solver, game, settings);
+    fmt::print("{}\n", settings.json ? as_json(solution) : as_text(solution));
+    std::fflush(stdout);
+  };
+  for_each_input_game(answer, [] {});
 }
 
 }  // namespace
