@@ -1,19 +1,19 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/data/CMakeLists.txt)
-  add_subdirectory(data)
-endif()
+add_subdirectory(data)
 
 set(sources *.cpp cpu/*.cpp)
 if(YAGURA_HAS_CUDA)
   list(APPEND sources cuda/*.cpp cuda/*.cu)
 endif()
 yagura_library(trainer SOURCES ${sources} PUBLIC yagura_shogi yagura_weights yagura_base
-               PRIVATE yagura_runtime Eigen3::Eigen nlohmann_json::nlohmann_json)
+               PRIVATE yagura_data yagura_runtime Eigen3::Eigen nlohmann_json::nlohmann_json)
 target_compile_definitions(yagura_trainer PRIVATE YAGURA_MPI_MODULE="yagura-mpi${CMAKE_SHARED_MODULE_SUFFIX}")
 if(YAGURA_HAS_CUDA)
   target_link_libraries(yagura_trainer PRIVATE yagura_kernels)
   target_compile_definitions(yagura_trainer PRIVATE YAGURA_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+  # The toolkit's libraries are loaded by name, and its folder is often not on the system's path.
+  target_link_options(yagura_trainer INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>)
   # Approximate exp and division keep swish bound by memory. NaNs and infinities still behave.
   set_source_files_properties(cuda/passes.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
 endif()

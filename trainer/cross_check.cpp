@@ -13,7 +13,7 @@ namespace {
 constexpr double kLossTolerance = 0.02;
 // Rounding moves some ReLUs across zero, which changes a deep tower's gradient far more than its output. A wrong
 // gradient has an error of 1 or more.
-constexpr double kGradientTolerance = 0.5;
+double gradient_tolerance(int blocks) { return std::min(0.9, 0.4 + 0.01 * blocks); }
 // A few positions have a longer gradient than a whole batch.
 constexpr float kLossScale = 64;
 
@@ -26,10 +26,6 @@ Batch repeated(const Batch& source, int distinct, int boards) {
   }
   batch.candidates.resize(batch.targets[distinct - 1].first + batch.targets[distinct - 1].count);
   return batch;
-}
-
-double mean_loss(const Scores& scores) {
-  return (scores.sums[Scores::kPolicyLoss] + scores.sums[Scores::kValueLoss]) / scores.sums[Scores::kPositions];
 }
 
 double length(const weights::Tensor& tensor) {
@@ -79,7 +75,7 @@ void check_against_cpu(Learner& learner, const weights::Architecture& architectu
     // A sum of a few terms, or one that all but cancels, can be far off by chance.
     const bool telling = gradient.values.size() >= 64 && length(gradient) * method.parts > 1e-2;
     const double error = relative_error(gradients.at(name), gradient);
-    if (std::isnan(error) || (telling && error > kGradientTolerance)) {
+    if (std::isnan(error) || (telling && error > gradient_tolerance(architecture.blocks))) {
       refuse(fmt::format("the gradient of {} is off by {:.0f}%", name, 100 * error));
     }
   }

@@ -13,6 +13,11 @@ namespace yagura::trainer {
 
 using Scores = ops::Scores<double>;
 
+// What training minimises, without the weights' decay.
+inline double mean_loss(const Scores& scores) {
+  return (scores.sums[Scores::kPolicyLoss] + scores.sums[Scores::kValueLoss]) / scores.sums[Scores::kPositions];
+}
+
 // All that a learner needs to carry on.
 struct LearnerState {
   weights::Tensors weights;

@@ -7,6 +7,7 @@
 #include "shogi/hcpe_file.h"
 #include "shogi/labels.h"
 #include "shogi/movegen.h"
+#include "trainer/data/formats.h"
 
 namespace yagura::trainer {
 namespace {
@@ -158,9 +159,9 @@ class Hcpe3Source final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_source(const base::Path& path) {
-  const std::string extension = base::extension_of(path);
-  if (extension == ".hcpe3") return std::make_unique<Hcpe3Source>(path);
-  if (extension == ".psv" || extension == ".bin") return std::make_unique<PsvSource>(path);
+  const std::optional<DataFormat> format = data_format_of(path);
+  if (format == DataFormat::kHcpe3) return std::make_unique<Hcpe3Source>(path);
+  if (format == DataFormat::kPsv) return std::make_unique<PsvSource>(path);
   return std::make_unique<HcpeSource>(path);
 }
 

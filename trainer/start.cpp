@@ -15,8 +15,23 @@ std::vector<std::string> absolute(std::vector<std::string> paths) {
   return paths;
 }
 
+// The command line checks each option as it is typed, but settings also come from checkpoints and from other code.
+void check(const Settings& settings) {
+  const auto require = [](bool holds, const char* rule) {
+    if (!holds) base::fail("{}", rule);
+  };
+  require(!settings.data.empty(), "name the files to train on, such as data/train.hcpe, or a run to --resume");
+  require(settings.epochs > 0 && settings.epochs <= 1e6, "the epochs must be above 0, and at most a million");
+  require(settings.batch >= 1, "the batch must have a position");
+  require(settings.accumulate <= settings.batch, "a step cannot have more parts than positions");
+  require(settings.optimizer == "sgd" || settings.optimizer == "muon", "the optimizer must be sgd or muon");
+  require(settings.value_loss == "cross-entropy" || settings.value_loss == "squared-error",
+          "the value loss must be cross-entropy or squared-error");
+}
+
 Start open_data(Checkpoint checkpoint) {
   Settings& settings = checkpoint.run.settings;
+  check(settings);
   const weights::Family family = weights::parse_architecture(settings.net).family;
   Dataset data({settings.data.begin(), settings.data.end()}, settings.targets, family);
   Dataset test({settings.test.begin(), settings.test.end()}, settings.targets, family);
@@ -41,7 +56,6 @@ Start resume(const Settings& given, Checkpoint saved) {
 }
 
 Start begin(Settings settings) {
-  if (settings.data.empty()) base::fail("name the files to train on, such as data/train.hcpe");
   if (settings.init.empty() && settings.net.empty()) settings.net = "resnet10x128";
   weights::Network network = settings.init.empty()
                                  ? weights::initial_network(weights::parse_architecture(settings.net), settings.seed)

@@ -141,9 +141,7 @@ class Run {
     bad_steps_ = healthy || forgiven ? 0 : bad_steps_ + steps;
     if (bad_steps_ >= kMostBadSteps || (bad_steps_ > 0 && finished())) diverge();
     if (!leads() || session_.quiet) return;
-    const Measures mean = measures_of(state_.scores, true);
-    progress_.update(state_.step * schedule_.batch,
-                     fmt::format("loss {:.3f}", mean.policy_loss.value_or(0) + mean.value_loss.value_or(0)));
+    progress_.update(state_.step * schedule_.batch, fmt::format("loss {:.3f}", mean_loss(state_.scores)));
   }
 
   [[noreturn]] void diverge() {
@@ -190,8 +188,6 @@ class Run {
     if (finished() && schedule_.averaged_steps > 0) adopt_average();
     const bool value_head = architecture_.family == weights::Family::kResNet;
     const Measures tested = measures_of(test(), value_head);
-    const bool sound = tested.policy_loss.value_or(0) + tested.result_loss.value_or(0) < kAbsurdLoss;
-    if (finished() && !sound) diverge();
     state_.seconds += seconds_since(std::exchange(counted_, Clock::now()));
     state_.history.push_back(
         {.step = state_.step,

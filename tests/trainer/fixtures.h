@@ -32,10 +32,6 @@ inline Batch test_batch(int count, std::uint64_t first = 0, weights::Family fami
   return batch;
 }
 
-inline double total_loss(const Scores& scores) {
-  return (scores.sums[Scores::kPolicyLoss] + scores.sums[Scores::kValueLoss]) / scores.sums[Scores::kPositions];
-}
-
 inline void expect_close(const weights::Tensors& actual, const weights::Tensors& expected, double tolerance) {
   ASSERT_EQ(actual.size(), expected.size());
   for (const auto& [name, tensor] : expected) EXPECT_LE(relative_error(actual.at(name), tensor), tolerance) << name;

@@ -41,7 +41,7 @@ void check_by_differences(const weights::Network& network, const Method& method,
         values[i] += static_cast<float>(distance * gradient.values[i] / length);
       cpu.learner.restore({moved});
       cpu.learner.learn(batch);
-      losses.push_back(total_loss(cpu.learner.take_scores()));
+      losses.push_back(mean_loss(cpu.learner.take_scores()));
     }
     EXPECT_NEAR((losses[0] - losses[1]) / (2 * step), length, tolerance * length + 1e-6 / step) << name;
   }
@@ -80,7 +80,7 @@ TEST(Learner, TestsTheNetworkThatInferenceRuns) {
     cpu.learner.test(batch);
     const Scores scores = cpu.learner.take_scores();
     EXPECT_EQ(scores.sums[Scores::kPositions], 5);
-    EXPECT_NEAR(total_loss(scores), expected / 5, 1e-4) << name;
+    EXPECT_NEAR(mean_loss(scores), expected / 5, 1e-4) << name;
   }
 }
 

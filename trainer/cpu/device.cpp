@@ -99,7 +99,7 @@ class CpuDevice final : public Device {
   cpu::Products products_;
   Ranks& ranks_;
   std::vector<std::vector<ops::Lanes>> memory_;
-  std::vector<ops::Sums> partials_;
+  std::vector<ops::Pairs> partials_;
 };
 
 }  // namespace

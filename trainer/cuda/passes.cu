@@ -83,18 +83,18 @@ __global__ void __launch_bounds__(kColumnThreads, kColumnBlocksEach)
   const int height = kColumnThreads / tile;
   const int first_group = static_cast<int>(blockIdx.y) * tile;
   const int group = first_group + thread % tile;
-  ops::Sums sums{};
+  ops::Pairs sums{};
   if (thread / tile < height && group * kLanes < pass.columns) {
     sums = ops::walk<Half, kRowsAhead>(pass, group, block * height + thread / tile, pass.rows, blocks * height);
   }
   if constexpr (Kind::kSums) {
-    __shared__ ops::Sums by_thread[kColumnThreads];
+    __shared__ ops::Pairs by_thread[kColumnThreads];
     by_thread[thread] = sums;
     kernels::sync_block();
     for (int i = thread; i < tile * kLanes && first_group * kLanes + i < pass.columns; i += kColumnThreads) {
       Float2 total{};
       for (int row = 0; row < height; ++row) {
-        const ops::Sums& part = by_thread[row * tile + i / kLanes];
+        const ops::Pairs& part = by_thread[row * tile + i / kLanes];
         total = {total.x + part.first.lane[i % kLanes], total.y + part.second.lane[i % kLanes]};
       }
       partials[(first_group * kLanes + i) * blocks + block] = total;

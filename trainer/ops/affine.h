@@ -9,6 +9,13 @@
 
 namespace yagura::trainer::ops {
 
+// One group's columns, from an array that has two numbers a column.
+YAGURA_PASS Pairs load_pairs(const float* pairs, std::size_t group) {
+  const Lanes halves[2] = {load<float>(pairs, 2 * group), load<float>(pairs, 2 * group + 1)};
+  const auto pick = [&](int i) { return halves[i / kLanes].lane[i % kLanes]; };
+  return {each_lane([&](int i) { return pick(2 * i); }), each_lane([&](int i) { return pick(2 * i + 1); })};
+}
+
 struct Norm {
   const float* learned;     // A (shift, scale) pair a column; or, without statistics, a bias a column.
   const float* statistics;  // A (mean, variance) pair a column, or null.
@@ -22,23 +29,14 @@ struct Norm {
   };
 
   YAGURA_PASS Constants constants(int group) const {
-    Constants result{};
-    for (int i = 0; i < kLanes; ++i) {
-      const std::size_t column = group * kLanes + i;
-      if (statistics == nullptr) {
-        result.scale.lane[i] = 1;
-        result.shift.lane[i] = learned[column];
-        continue;
-      }
-      const float mean = statistics[2 * column];
-      const float variance = statistics[2 * column + 1] - (raw ? mean * mean : 0);
-      const float inverse = 1 / sqrtf((variance < 0 ? 0 : variance) + weights::kNormEpsilon);
-      result.mean.lane[i] = mean;
-      result.inverse_deviation.lane[i] = inverse;
-      result.scale.lane[i] = learned[2 * column + 1] * inverse;
-      result.shift.lane[i] = learned[2 * column] - mean * result.scale.lane[i];
-    }
-    return result;
+    if (statistics == nullptr) return {{}, {}, each_lane([](int) { return 1.0F; }), load<float>(learned, group)};
+    const Pairs own = load_pairs(learned, group);
+    const Pairs seen = load_pairs(statistics, group);
+    const Lanes variance = raw ? seen.second - seen.first * seen.first : seen.second;
+    const Lanes inverse = each_lane(
+        [&](int i) { return 1 / sqrtf((variance.lane[i] < 0 ? 0 : variance.lane[i]) + weights::kNormEpsilon); });
+    const Lanes scale = own.second * inverse;
+    return {seen.first, inverse, scale, own.first - seen.first * scale};
   }
 };
 
@@ -54,7 +52,7 @@ struct Moments : ColumnPass {
     return fetch<S>(x, at);
   }
   template <class S>
-  YAGURA_PASS void visit(std::size_t /*at*/, int /*constants*/, const Group<S>& input, Sums& sums) const {
+  YAGURA_PASS void visit(std::size_t /*at*/, int /*constants*/, const Group<S>& input, Pairs& sums) const {
     const Lanes value = input.wide();
     sums.first = sums.first + value;
     sums.second = sums.second + value * value;
@@ -104,7 +102,7 @@ struct Affine : AffineLayer {
     return read_with<S>(nullptr, at);
   }
   template <class S>
-  YAGURA_PASS void visit(std::size_t at, const Norm::Constants& constants, const Inputs<S>& inputs, Sums&) const {
+  YAGURA_PASS void visit(std::size_t at, const Norm::Constants& constants, const Inputs<S>& inputs, Pairs&) const {
     store<S>(y, at, activate(activation, before_activation(constants, inputs)));
   }
 };
@@ -121,7 +119,7 @@ struct AffineSums : AffineLayer {
     return read_with<S>(y_gradient, at);
   }
   template <class S>
-  YAGURA_PASS void visit(std::size_t at, const Norm::Constants& constants, const Inputs<S>& inputs, Sums& sums) const {
+  YAGURA_PASS void visit(std::size_t at, const Norm::Constants& constants, const Inputs<S>& inputs, Pairs& sums) const {
     const Lanes gradient = pull_back(activation, before_activation(constants, inputs), inputs.gradient.wide());
     if (inner_gradient != nullptr) store<S>(inner_gradient, at, gradient);
     sums.first = sums.first + gradient;
@@ -152,17 +150,17 @@ struct NormGradient : AffineLayer {
 
   YAGURA_PASS Constants constants(int group) const {
     const Norm::Constants own = norm.constants(group);
-    const float* pairs = learned_gradient + std::size_t{2} * kLanes * group;
+    const Pairs sums = load_pairs(learned_gradient, group);
     const Lanes weight = own.scale * (1 / static_cast<float>(rows));
-    const Lanes slope = each_lane([&](std::size_t i) { return pairs[2 * i + 1]; }) * own.inverse_deviation * weight;
-    return {own, slope, each_lane([&](std::size_t i) { return pairs[2 * i]; }) * weight - slope * own.mean};
+    const Lanes slope = sums.second * own.inverse_deviation * weight;
+    return {own, slope, sums.first * weight - slope * own.mean};
   }
   template <class S>
   YAGURA_PASS Inputs<S> read(std::size_t at) const {
     return {fetch<S>(x, at), {}, fetch<S>(y_gradient, at)};
   }
   template <class S>
-  YAGURA_PASS void visit(std::size_t at, const Constants& constants, const Inputs<S>& inputs, Sums&) const {
+  YAGURA_PASS void visit(std::size_t at, const Constants& constants, const Inputs<S>& inputs, Pairs&) const {
     const Lanes gradient = pull_back(activation, before_activation(constants.norm, inputs), inputs.gradient.wide());
     store<S>(x_gradient, at, gradient * constants.norm.scale - inputs.x.wide() * constants.slope - constants.offset);
   }

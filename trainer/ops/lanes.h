@@ -117,7 +117,7 @@ struct ColumnPass {
   int columns;
 };
 
-struct Sums {
+struct Pairs {
   Lanes first;
   Lanes second;
 };
@@ -125,13 +125,13 @@ struct Sums {
 // Takes a column pass over every `stride`-th row from `row` to `end`, in one group of columns. Reading several rows
 // before writing any keeps enough loads in flight to fill a GPU's memory bus.
 template <class S, int kAhead, class Pass>
-YAGURA_PASS Sums walk(const Pass& pass, int group, int row, int end, int stride) {
+YAGURA_PASS Pairs walk(const Pass& pass, int group, int row, int end, int stride) {
   const auto constants = pass.constants(group);
   // Passes that sum go from the last row up, and the others down, so each starts on what is still in the cache.
   const std::ptrdiff_t groups = pass.columns / kLanes;
   const std::ptrdiff_t step = (Pass::kSums ? -stride : stride) * groups;
   std::ptrdiff_t at = (Pass::kSums ? pass.rows - 1 - row : row) * groups + group;
-  Sums sums{};
+  Pairs sums{};
   for (; row + (kAhead - 1) * stride < end; row += kAhead * stride, at += kAhead * step) {
     decltype(pass.template read<S>(at)) inputs[kAhead];
     for (int i = 0; i < kAhead; ++i) inputs[i] = pass.template read<S>(at + i * step);

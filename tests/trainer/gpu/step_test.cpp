@@ -59,7 +59,7 @@ TEST_F(GpuStep, FollowsTheCpuThroughGraphsMuonAndASkippedStep) {
     learner->take_scores();
     for (int i = 0; i < 3; ++i) learner->test(test_batch(1 + i % 2, 20 + i));
   }
-  EXPECT_NEAR(total_loss(actual.take_scores()), total_loss(expected.take_scores()), 1e-2);
+  EXPECT_NEAR(mean_loss(actual.take_scores()), mean_loss(expected.take_scores()), 1e-2);
   const LearnerState state = actual.state();
   const LearnerState expected_state = expected.state();
   EXPECT_EQ(state.verdict.skipped_steps, 1);
