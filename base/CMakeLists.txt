@@ -1,3 +1,7 @@
 find_package(Iconv REQUIRED)
-yagura_library(base PUBLIC fmt::fmt Threads::Threads PRIVATE Iconv::Iconv ${CMAKE_DL_LIBS})
+yagura_library(base PUBLIC $<IF:$<BOOL:${YAGURA_PORTABLE}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads
+               PRIVATE Iconv::Iconv ${CMAKE_DL_LIBS})
 target_compile_definitions(yagura_base PUBLIC YAGURA_VERSION="${PROJECT_VERSION}")
+
+add_library(yagura_cpu_check OBJECT startup/cpu_check.cpp)
+target_compile_options(yagura_cpu_check PRIVATE -march=x86-64)

@@ -7,8 +7,15 @@ function(yagura_library name)
   endif()
   file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
   add_library(yagura_${name} STATIC ${sources})
-  target_include_directories(yagura_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(yagura_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(yagura_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  add_library(Yagura::${name} ALIAS yagura_${name})
+endfunction()
+
+# yagura_program(TARGET): makes an executable one that users install.
+function(yagura_program target)
+  target_link_libraries(${target} PRIVATE yagura_cpu_check)
+  install(TARGETS ${target} COMPONENT programs)
 endfunction()
 
 # yagura_test(NAME [SOURCES glob...] [LABEL label] LINK target...)

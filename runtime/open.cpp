@@ -33,7 +33,7 @@ void check_options(const DeviceOptions& options) {
 
 bool runs_on_gpu(const weights::Network& network, const DeviceOptions& options) {
   if (options.device != "auto") return options.device.starts_with("cuda");
-  return network.architecture.family == weights::Family::kResNet && base::has_nvidia_gpu();
+  return YAGURA_REQUIRE_GPU != 0 || (network.architecture.family == weights::Family::kResNet && base::has_nvidia_gpu());
 }
 
 std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const DeviceOptions& options) {

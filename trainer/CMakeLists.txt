@@ -27,4 +27,5 @@ if(MPI_FOUND)
   set_target_properties(yagura_mpi PROPERTIES PREFIX "" OUTPUT_NAME yagura-mpi WINDOWS_EXPORT_ALL_SYMBOLS ON
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   add_dependencies(yagura_trainer yagura_mpi)
+  install(TARGETS yagura_mpi DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT programs)
 endif()

@@ -7,7 +7,7 @@ add_custom_command(
   COMMAND protobuf::protoc --cpp_out=lite:. -I ${ONNX_SCHEMA_DIR} onnx.proto
   DEPENDS ${ONNX_SCHEMA_DIR}/onnx.proto)
 add_library(yagura_onnx_schema STATIC ${CMAKE_CURRENT_BINARY_DIR}/onnx.pb.cc)
-target_include_directories(yagura_onnx_schema SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(yagura_onnx_schema SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(yagura_onnx_schema PUBLIC protobuf::libprotobuf-lite)
 if(NOT MSVC)
   target_compile_options(yagura_onnx_schema PRIVATE -w -O1)
@@ -16,6 +16,8 @@ endif()
 yagura_library(weights SOURCES *.cpp onnx/*.cpp PUBLIC yagura_base
                PRIVATE yagura_onnx_schema nlohmann_json::nlohmann_json)
 
-set(built_in ${PROJECT_SOURCE_DIR}/nets/default.safetensors)
-set_source_files_properties(built_in.cpp PROPERTIES OBJECT_DEPENDS ${built_in}
-                            COMPILE_DEFINITIONS YAGURA_BUILT_IN_NETWORK="${built_in}")
+if(NOT YAGURA_NETWORK MATCHES "\\.safetensors$" OR NOT EXISTS ${YAGURA_NETWORK})
+  message(FATAL_ERROR "YAGURA_NETWORK must be a .safetensors file; `yagura convert` makes one from ONNX")
+endif()
+set_source_files_properties(built_in.cpp PROPERTIES OBJECT_DEPENDS ${YAGURA_NETWORK}
+                            COMPILE_DEFINITIONS YAGURA_BUILT_IN_NETWORK="${YAGURA_NETWORK}")

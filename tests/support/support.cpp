@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <cstdlib>
 #include <random>
 
 #include "base/error.h"
@@ -8,7 +9,10 @@ namespace yagura::tests {
 
 base::Path source_path(std::string_view relative) { return base::Path(YAGURA_SOURCE_DIR) / relative; }
 
-base::Path shared_path(std::string_view relative) { return source_path("../shared") / relative; }
+base::Path shared_path(std::string_view relative) {
+  const char* moved = std::getenv("YAGURA_SHARED");
+  return (moved != nullptr ? base::Path(moved) : source_path("../shared")) / relative;
+}
 
 testing::AssertionResult fails_with(const std::function<void()>& action, std::string_view part) {
   try {

@@ -16,7 +16,7 @@ namespace yagura::tests {
 
 // A file of the source tree.
 base::Path source_path(std::string_view relative);
-// A file of the reference data in ../shared.
+// A file of the reference data in ../shared, or in $YAGURA_SHARED.
 base::Path shared_path(std::string_view relative);
 
 // EXPECT_TRUE(fails_with([&] { ... }, "part of the message")): the action throws a base::Error that says so.
