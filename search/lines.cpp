@@ -12,7 +12,8 @@ auto standing(const Candidate& move) {
   const Verdict::Kind kind = move.verdict.kind();
   const int tier = kind == Verdict::kWin ? 3 : kind == Verdict::kLoss ? 0 : kind == Verdict::kWaste ? 1 : 2;
   const int length = kind == Verdict::kWin ? -move.verdict.plies() : move.verdict.plies();
-  return std::tuple(tier, length, move.visits, move.visits > 0 ? move.value : 0, move.slot.prior());
+  return std::tuple(tier, length, move.visits, move.visits > 0 ? move.value : 0, move.slot.prior(),
+                    move.slot.move().bits());
 }
 
 // The reply that puts a short mate off the longest, or kNoMove if one of them escapes it.
@@ -70,7 +71,7 @@ std::vector<Candidate> rank_moves(const Tree& tree, Slot parent, shogi::Color pl
                      : visits > 0 ? slot.value()
                                   : untried});
   });
-  std::ranges::stable_sort(moves, std::greater(), standing);
+  std::ranges::sort(moves, std::greater(), standing);
   return moves;
 }
 

@@ -60,7 +60,7 @@ constexpr std::uint64_t kWholeValue = std::uint64_t{1} << kValueBits;
 constexpr int kFlightBits = 24;
 constexpr std::uint64_t kMostVisits = std::uint64_t{1} << (63 - kFlightBits);
 
-inline std::uint64_t fixed_value(float value) { return static_cast<std::uint32_t>(value * kWholeValue + 0.5F); }
+inline std::uint64_t fixed_value(float value) { return _mm_cvtss_si32(_mm_set_ss(value * kWholeValue)); }
 
 struct alignas(64) Priors {
   static constexpr int kCodes = 60;

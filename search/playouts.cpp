@@ -176,16 +176,17 @@ void Playouts::apply(const runtime::Batch& batch) {
     if (request.cacheable) cache_->store(request.key, value, codes);
     if (step.parent < 0) open_root(*request.tree, batch.priors(request.index));
   }
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    const auto visits = static_cast<std::uint64_t>(step->visits);
-    step->slot.sum().fetch_add(step->sum, std::memory_order_relaxed);
-    step->slot.counts().fetch_add((visits << kFlightBits) - static_cast<std::uint64_t>(step->in_flight),
-                                  std::memory_order_release);
-    if (step->parent < 0) continue;
-    steps_[step->parent].visits += step->visits;
-    steps_[step->parent].sum += visits * kWholeValue - step->sum;
+  for (; !steps_.empty(); steps_.pop_back()) {
+    const Step& step = steps_.back();
+    const auto visits = static_cast<std::uint64_t>(step.visits);
+    step.slot.sum().fetch_add(step.sum, std::memory_order_relaxed);
+    step.slot.counts().fetch_add((visits << kFlightBits) - static_cast<std::uint64_t>(step.in_flight),
+                                 std::memory_order_release);
+    if (step.parent < 0) continue;
+    steps_[step.parent].visits += step.visits;
+    steps_[step.parent].sum += visits * kWholeValue - step.sum;
   }
-  abandon();
+  requests_.clear();
 }
 
 void Playouts::abandon() {
