@@ -6,8 +6,10 @@
 #include <limits>
 
 #include "base/error.h"
+#include "runtime/cuda/cards.h"
 #include "shogi/movegen.h"
 #include "trainer/cross_check.h"
+#include "trainer/cuda/yardstick.h"
 #include "trainer/loader.h"
 #include "trainer/schedule.h"
 #include "trainer/shuffle.h"
@@ -87,5 +89,13 @@ Speed measure_speed(const SpeedTrial& trial, Ranks& ranks) {
   });
   return {learner.device().description(), schedule.batch, ms, learner.device().allocated_bytes()};
 }
+
+#ifdef YAGURA_CUDA_MAJOR
+double time_cudnn_tower(int blocks, int channels, int batch, double seconds, const std::string& device) {
+  return cuda::time_cudnn_tower({runtime::parse_devices(device)[0], blocks, channels, batch, seconds});
+}
+#else
+double time_cudnn_tower(int, int, int, double, const std::string&) { base::fail("this Yagura was built without CUDA"); }
+#endif
 
 }  // namespace yagura::trainer

@@ -32,4 +32,8 @@ struct Speed {
 
 Speed measure_speed(const SpeedTrial& trial, Ranks& ranks);
 
+// Milliseconds for a batch through a tower of cuDNN's fused convolutions: see trainer/cuda/yardstick.h. `device` is as
+// inference takes it, and its first card is used.
+double time_cudnn_tower(int blocks, int channels, int batch, double seconds, const std::string& device);
+
 }  // namespace yagura::trainer

@@ -11,13 +11,6 @@ namespace {
 constexpr std::size_t kCublasWorkspace = std::size_t{32} << 20;
 constexpr std::size_t kMostCudnnWorkspace = std::size_t{512} << 20;
 
-template <class Api, class Create, class Destroy>
-Owned make(const Api& api, const Create& create, const Destroy& destroy) {
-  void* handle = nullptr;
-  api.call(create, &handle);
-  return {handle, destroy.address};
-}
-
 // A convolution's three tensors in the order that cuDNN takes them: two that it reads, and the one that it writes.
 std::array<void*, 3> in_order(Convolution::Wanted wanted, void* input, void* weights, void* output) {
   if (wanted == Convolution::kOutput) return {input, weights, output};

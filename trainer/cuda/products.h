@@ -12,8 +12,6 @@
 
 namespace yagura::trainer::cuda {
 
-using Owned = std::unique_ptr<void, int (*)(void*)>;
-
 class Products {
  public:
   // Workspaces come from `device`.

@@ -17,8 +17,8 @@ void* find_installed(Library library, const char* name) {
   try {
     return base::find_function(base::library_name(package.name, package.version), name);
   } catch (const base::Error& error) {
-    base::fail("this training needs {} {} for CUDA {} ({}); install it, or use --device cpu", package.title,
-               package.version, YAGURA_CUDA_MAJOR, error.what());
+    base::fail("this needs {} {} for CUDA {} ({}); install it, or use --device cpu", package.title, package.version,
+               YAGURA_CUDA_MAJOR, error.what());
   }
 }
 

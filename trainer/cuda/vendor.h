@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace yagura::trainer::cuda {
 
@@ -45,6 +46,15 @@ template <class... Parameters>
 void Functions<kLibrary>::call(const Function<Parameters...>& function,
                                std::type_identity_t<Parameters>... arguments) const {
   if (const int status = function.address(arguments...); status != 0) fail_call(function.name, explain(status));
+}
+
+using Owned = std::unique_ptr<void, int (*)(void*)>;
+
+template <class Api, class Create, class Destroy>
+Owned make(const Api& api, const Create& create, const Destroy& destroy) {
+  void* handle = nullptr;
+  api.call(create, &handle);
+  return {handle, destroy.address};
 }
 
 struct Cudnn : Functions<Library::kCudnn> {

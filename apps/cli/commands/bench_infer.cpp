@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <set>
 
 #include "apps/cli/command.h"
 #include "base/error.h"
@@ -8,6 +9,7 @@
 #include "runtime/check_samples.h"
 #include "runtime/cuda/cuda_evaluator.h"
 #include "runtime/speed.h"
+#include "trainer/speed.h"
 
 namespace yagura::apps {
 namespace {
@@ -66,7 +68,9 @@ void print_errors(const Settings& settings, const weights::Network& network, con
   }
 }
 
-void print_speeds(const Settings& settings, const weights::Network& network, const runtime::DeviceOptions& options) {
+// Returns the batch sizes that it timed.
+std::vector<int> print_speeds(const Settings& settings, const weights::Network& network,
+                              const runtime::DeviceOptions& options) {
   const bool on_gpu = runtime::runs_on_gpu(network, options);
   const auto evaluator = runtime::open_evaluator(network, options);
   fmt::print(stderr, "{}\n", evaluator->description());
@@ -74,10 +78,24 @@ void print_speeds(const Settings& settings, const weights::Network& network, con
     fmt::print("{:12} {:>6} {:>11} {:>12} {:>8}\n", "mode", "batch", "latency ms", "positions/s", "of peak");
   const double peak = evaluator->peak_operations();
   const double share_each = peak > 0 ? runtime::operations(weights::fold(network)) / peak : 0;
-  for (const int batch : batch_sizes(settings, *evaluator, on_gpu)) {
+  std::vector<int> batches = batch_sizes(settings, *evaluator, on_gpu);
+  for (const int batch : batches) {
     const runtime::Speed speed = runtime::measure_speed(*evaluator, batch, settings.seconds);
     print(settings, network.architecture.name(), on_gpu ? options.precision : "cpu", batch, speed,
           speed.per_second * share_each);
+  }
+  return batches;
+}
+
+void print_cudnn_speeds(const Settings& settings, const weights::Architecture& net, const std::set<int>& batches) {
+  try {
+    for (const int batch : batches) {
+      const double ms =
+          trainer::time_cudnn_tower(net.blocks, net.channels, batch, settings.seconds, settings.device.device);
+      print(settings, net.name(), "cudnn", batch, {ms, 1e3 * batch / ms}, 0);
+    }
+  } catch (const base::Error& error) {
+    fmt::print(stderr, "no comparison with cuDNN: {}\n", error.what());
   }
 }
 
@@ -90,18 +108,24 @@ void run(const Settings& settings) {
   if (on_gpu && modes.back() == "int8" && network.int8_ranges.empty()) calibrate(network);
 
   std::size_t failures = 0;
+  std::set<int> batches;
   for (const std::string& mode : modes) {
     runtime::DeviceOptions options = settings.device;
     options.precision = mode;
     options.gated = false;
     try {
-      (settings.errors ? print_errors : print_speeds)(settings, network, options);
+      if (settings.errors) {
+        print_errors(settings, network, options);
+      } else {
+        for (const int batch : print_speeds(settings, network, options)) batches.insert(batch);
+      }
     } catch (const base::Error& error) {
       // A forced kernel may fit only some of the modes.
       if (options.kernel == "auto" || ++failures == modes.size()) throw;
       fmt::print(stderr, "{}\n", error.what());
     }
   }
+  if (on_gpu) print_cudnn_speeds(settings, network.architecture, batches);
 }
 
 }  // namespace

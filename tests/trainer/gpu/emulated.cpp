@@ -37,7 +37,9 @@ struct cudnnConvolutionStruct {
   int pad_h, pad_w;
   bool flipped;
   cudnnMathType_t math;
+  cudnnDataType_t sums;
 };
+struct cudnnActivationStruct {};
 struct ncclComm {
   struct Meeting {
     std::barrier<> barrier{2};
@@ -93,8 +95,9 @@ cudnnStatus_t set_filter(cudnnFilterStruct* shape, cudnnDataType_t type, cudnnTe
 }
 cudnnStatus_t set_convolution(cudnnConvolutionStruct* convolution, int pad_h, int pad_w, int stride_h, int stride_w,
                               int dilation_h, int dilation_w, cudnnConvolutionMode_t mode, cudnnDataType_t sums) {
-  *convolution = {pad_h, pad_w, mode == CUDNN_CONVOLUTION, CUDNN_DEFAULT_MATH};
-  return unless(stride_h * stride_w * dilation_h * dilation_w == 1 && sums == CUDNN_DATA_FLOAT);
+  *convolution = {pad_h, pad_w, mode == CUDNN_CONVOLUTION, CUDNN_DEFAULT_MATH, sums};
+  return unless(stride_h * stride_w * dilation_h * dilation_w == 1 &&
+                (sums == CUDNN_DATA_FLOAT || sums == CUDNN_DATA_HALF));
 }
 cudnnStatus_t set_math(cudnnConvolutionStruct* convolution, cudnnMathType_t math) {
   convolution->math = math;
@@ -103,8 +106,8 @@ cudnnStatus_t set_math(cudnnConvolutionStruct* convolution, cudnnMathType_t math
 
 // The two fastest cannot be used.
 template <class First, class Second, class Result, class Timing>
-cudnnStatus_t time_algorithms(cudnnContext*, First*, Second*, cudnnConvolutionStruct*, Result*, int room, int* count,
-                              Timing* timings) {
+cudnnStatus_t time_algorithms(cudnnContext*, First*, Second*, cudnnConvolutionStruct* convolution, Result*, int room,
+                              int* count, Timing* timings) {
   using Algorithm = decltype(Timing::algo);
   const kernels::DeviceArray<char> scratch(1);  // The real one allocates too, which a graph forbids.
   timings[0] = {static_cast<Algorithm>(3), CUDNN_STATUS_NOT_SUPPORTED, 1, 0};
@@ -116,7 +119,7 @@ cudnnStatus_t time_algorithms(cudnnContext*, First*, Second*, cudnnConvolutionSt
                 CUDNN_DETERMINISTIC,
                 CUDNN_TENSOR_OP_MATH};
   *count = 3;
-  return unless(room >= 3);
+  return unless(room >= 3 && convolution->sums == CUDNN_DATA_FLOAT);
 }
 
 // `tensors` are x, w and y. The one numbered `wanted` receives the sums of the other two's products.
@@ -171,6 +174,28 @@ cudnnStatus_t run_convolution(cudnnContext* context, const void* alpha, First* f
     convolve(shapes, tensors, kWanted, copy, scale, keep);
   });
   return {};
+}
+
+cudnnStatus_t set_activation(cudnnActivationStruct*, cudnnActivationMode_t mode, cudnnNanPropagation_t, double) {
+  return unless(mode == CUDNN_ACTIVATION_RELU);
+}
+cudnnStatus_t size_workspace(cudnnContext*, Shape*, cudnnFilterStruct*, cudnnConvolutionStruct*, Shape*,
+                             cudnnConvolutionFwdAlgo_t, std::size_t* bytes) {
+  *bytes = kWorkspaceBytes;
+  return {};
+}
+// Only its time matters to Yagura, so this checks the call and runs the convolution alone.
+cudnnStatus_t run_fused(cudnnContext* context, const void* alpha, Shape* x_shape, const void* x,
+                        cudnnFilterStruct* w_shape, const void* w, cudnnConvolutionStruct* convolution,
+                        cudnnConvolutionFwdAlgo_t algorithm, void* workspace, std::size_t bytes, const void* z_share,
+                        Shape* z_shape, const void* z, Shape* bias_shape, const void* bias, cudnnActivationStruct*,
+                        Shape* y_shape, void* y) {
+  if (z == nullptr || z == x || z_shape->size() != y_shape->size() || bias_shape->size() != y_shape->c ||
+      !aligned(bias)) {
+    return CUDNN_STATUS_BAD_PARAM;
+  }
+  return run_convolution<0, 1>(context, alpha, x_shape, x, w_shape, w, convolution, algorithm, workspace, bytes,
+                               z_share, y_shape, y);
 }
 
 cublasStatus_t set_workspace(cublasContext* context, void* workspace, std::size_t /*bytes*/) {
@@ -282,6 +307,11 @@ void* find_for_tests(cuda::Library /*library*/, const char* name) {
       STAND_IN(cudnnConvolutionForward, run_convolution<0, 1>),
       STAND_IN(cudnnConvolutionBackwardData, run_convolution<1, 2>),
       STAND_IN(cudnnConvolutionBackwardFilter, run_convolution<0, 2>),
+      STAND_IN(cudnnCreateActivationDescriptor, create),
+      STAND_IN(cudnnDestroyActivationDescriptor, destroy),
+      STAND_IN(cudnnSetActivationDescriptor, set_activation),
+      STAND_IN(cudnnGetConvolutionForwardWorkspaceSize, size_workspace),
+      STAND_IN(cudnnConvolutionBiasActivationForward, run_fused),
       STAND_IN(cublasGetStatusString, explain),
       STAND_IN(cublasCreate_v2, create),
       STAND_IN(cublasDestroy_v2, destroy),

@@ -6,6 +6,7 @@
 #include "tests/trainer/fixtures.h"
 #include "tests/trainer/gpu/card.h"
 #include "trainer/cuda/gpu.h"
+#include "trainer/cuda/yardstick.h"
 
 namespace yagura::trainer {
 namespace {
@@ -34,6 +35,10 @@ class GpuStep : public testing::Test {
 
 TEST_F(GpuStep, HasTheCpusGradientsWithSwishAndExcitation) {
   compare_gradients("2x20_swish_se3@1_nyugyoku_fcl10", 5, 1e-2);
+}
+
+TEST_F(GpuStep, CudnnAcceptsTheYardsticksTowerInAGraph) {
+  EXPECT_NO_THROW(cuda::time_cudnn_tower({.blocks = 3, .channels = 8, .batch = 2, .seconds = 0}, find_for_tests));
 }
 
 // Enough rows that every thread of a column pass reads ahead.
