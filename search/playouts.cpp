@@ -12,6 +12,7 @@ struct Playouts::Walk {
   Tree& tree;
   const Selection& selection;
   runtime::Batch& batch;
+  Slot through;
   Tally tally;
   int depth = 0;
 };
@@ -23,10 +24,11 @@ Playouts::~Playouts() = default;
 
 // All the playouts go down together, a level at a time. A move is played once however many take it, and a node's memory
 // is on its way to the processor while the rest of the level above is worked through.
-Playouts::Tally Playouts::gather(Tree& tree, const Selection& selection, int count, runtime::Batch& batch) {
+Playouts::Tally Playouts::gather(Tree& tree, const Selection& selection, int count, runtime::Batch& batch,
+                                 Slot through) {
   if (!tree.open(builder_)) count = is_node(tree.root().link()) ? 0 : std::min(count, 1);
   if (count == 0 || tree.root().visits() >= kMostVisits) return {};
-  Walk walk{tree, selection, batch};
+  Walk walk{tree, selection, batch, through};
   line_.assign(tree.history().begin(), tree.history().end());
   positions_.clear();
   positions_.reserve(count);
@@ -78,9 +80,12 @@ void Playouts::branch_out(Walk& walk, const Branch& branch) {
   const Slot parent = steps_[branch.step].slot;
   const int playouts = steps_[branch.step].in_flight;
   const shogi::Color player = branch.position->side_to_move();
-  const auto shares =
-      chooser_->choose(parent, *branch.position, playouts, walk.depth == 0 ? walk.selection.root : walk.selection.inner,
-                       walk.selection.virtual_loss, arena, builder_);
+  const Chooser::Share forced{walk.through, playouts};
+  const auto shares = walk.depth == 0 && walk.through
+                          ? std::span(&forced, 1)
+                          : chooser_->choose(parent, *branch.position, playouts,
+                                             walk.depth == 0 ? walk.selection.root : walk.selection.inner,
+                                             walk.selection.virtual_loss, arena, builder_);
   if (shares.empty() && walk.depth > 0) {
     // Two threads proved the last replies at once and neither saw the other's, or else the memory is full.
     if (walk.tree.settle(parent)) return conclude(walk, branch.step, parent.verdict(), ~player);

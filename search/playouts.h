@@ -30,8 +30,9 @@ class Playouts {
   ~Playouts();
 
   // Starts up to `count` playouts, for which the batch must have room. The root must have a legal move.
-  // A tally of all zeros means that no move at the root is left to try.
-  Tally gather(Tree& tree, const Selection& selection, int count, runtime::Batch& batch);
+  // A tally of all zeros means that no move at the root is left to try. `through`, a move of an open root,
+  // takes them all in place of the moves that PUCT would choose.
+  Tally gather(Tree& tree, const Selection& selection, int count, runtime::Batch& batch, Slot through = {});
   // Grows the trees and backs up the values of everything gathered since the last call.
   void apply(const runtime::Batch& batch);
   // Forgets what was gathered, after the batch failed. The trees must then be cleared.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/file.h"
 #include "shogi/record.h"
@@ -12,5 +15,8 @@ namespace yagura::apps {
 // `on_broken` with its place and cause; without one, it throws.
 void for_each_input_record(const base::Path& input, const std::function<void(const shogi::Record&)>& visit,
                            const std::function<void(std::string_view error)>& on_broken = {});
+
+// The games of such an input as `position` takes them, shuffled by the seed. None of them may have ended.
+std::vector<std::string> read_openings(const base::Path& input, int move_limit, std::uint64_t seed);
 
 }  // namespace yagura::apps

@@ -8,8 +8,6 @@
 #include "apps/cli/record_inputs.h"
 #include "base/error.h"
 #include "base/progress.h"
-#include "base/scramble.h"
-#include "shogi/sfen.h"
 
 namespace yagura::apps {
 namespace {
@@ -33,23 +31,6 @@ int share(const std::vector<int>& values, int engine) {
   return values.empty() ? 0 : engine == 0 ? values.front() : values.back();
 }
 
-std::vector<std::string> read_openings(const Settings& settings) {
-  std::vector<std::string> openings;
-  for_each_input_record(settings.openings, [&](const shogi::Record& record) {
-    const shogi::Game game = record.game();
-    if (const shogi::Outcome outcome = game.outcome(settings.match.rules.move_limit); outcome.is_over()) {
-      base::fail("{}: opening {} has already ended ({})", settings.openings.string(), openings.size() + 1,
-                 name_of(outcome.ending));
-    }
-    openings.push_back(to_usi(game));
-  });
-  if (openings.empty()) base::fail("{}: there are no openings in it", settings.openings.string());
-  // Not std::shuffle, whose order differs between builds: a resumed match must meet the same openings.
-  for (std::size_t i = 1; i < openings.size(); ++i)
-    std::swap(openings[i], openings[base::scramble(settings.seed, i) % (i + 1)]);
-  return openings;
-}
-
 play::MatchSettings match_of(const Settings& settings) {
   play::MatchSettings match = settings.match;
   match.rules.margin = milliseconds(settings.margin_ms);
@@ -65,7 +46,8 @@ play::MatchSettings match_of(const Settings& settings) {
     if (settings.sprt.size() != 2) base::fail("--sprt takes two Elo differences, such as 0,10");
     match.sprt = play::Sprt{static_cast<double>(settings.sprt[0]), static_cast<double>(settings.sprt[1])};
   }
-  if (!settings.openings.empty()) match.openings = read_openings(settings);
+  if (!settings.openings.empty())
+    match.openings = read_openings(settings.openings, match.rules.move_limit, settings.seed);
   return match;
 }
 
