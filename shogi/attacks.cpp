@@ -67,6 +67,18 @@ constexpr void fill_rays(AttackTables& tables, Square from) {
   tables.diagonals[from] = tables.lines[from][1].squares | tables.lines[from][2].squares;
 }
 
+constexpr void fill_surroundings(AttackTables& tables, Square king) {
+  for (int files = -2; files <= 2; ++files) {
+    if (stepped(king, {files, 0}) == kNoSquare) continue;
+    if (files * files <= 1) tables.files_around[king] |= file_bb(file_of(king) + files);
+    for (int ahead = -2; ahead <= 3; ++ahead) {
+      if (ahead <= 2) tables.nearby[king] |= step_bb(king, {files, ahead});
+      tables.besiegers[kBlack][king] |= step_bb(king, {files, -ahead});
+      tables.besiegers[kWhite][king] |= step_bb(king, {files, ahead});
+    }
+  }
+}
+
 constexpr void fill_reach(AttackTables& tables, int place, int blockers) {
   for (const int step : {-1, 1}) {
     for (int next = place + step; next >= 0 && next < 9; next += step) {
@@ -89,7 +101,7 @@ constexpr AttackTables make_tables() {
     fill_steps(tables, kBlack, square);
     fill_steps(tables, kWhite, square);
     fill_rays(tables, square);
-    for (int i = 0; i < 25; ++i) tables.nearby[square] |= step_bb(square, {i / 5 - 2, i % 5 - 2});
+    fill_surroundings(tables, square);
   }
   for (int place = 0; place < 9; ++place) {
     for (int blockers = 0; blockers < 128; ++blockers) fill_reach(tables, place, blockers);

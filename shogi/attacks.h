@@ -25,8 +25,10 @@ struct AttackTables {
   Bitboard diagonals[kEntries];       // A bishop's.
   Bitboard straights[kEntries];       // A rook's.
   Bitboard file[kEntries];
-  Bitboard nearby[kEntries];  // Within two steps of a king.
-  Line lines[kEntries][3];    // The rank, then both diagonals.
+  Bitboard files_around[kEntries];  // Its own and both neighbours.
+  Bitboard nearby[kEntries];        // Within two steps of a king.
+  Bitboard besiegers[2][kEntries];  // From where an enemy's step or jump lands next to this side's king.
+  Line lines[kEntries][3];          // The rank, then both diagonals.
   // By the slider's place on its line and the seven inner blockers: the whole files, or ranks, that it reaches.
   Bitboard files_reached[9][128];
   Bitboard ranks_reached[9][128];
@@ -77,6 +79,17 @@ inline Bitboard bishop_attacks(Square from, Bitboard occupied) {
 }
 inline Bitboard rook_attacks(Square from, Bitboard occupied) {
   return line_attacks(0, from, occupied) | (ranks_reached(from, occupied) & kAttackTables.file[from]);
+}
+
+// For a kind that is known when compiling.
+template <Kind kKind>
+Bitboard attacks(Color side, Square from, Bitboard occupied) {
+  if constexpr (kKind == kLance) return lance_attacks(side, from, occupied);
+  if constexpr (kKind == kBishop) return bishop_attacks(from, occupied);
+  if constexpr (kKind == kRook) return rook_attacks(from, occupied);
+  if constexpr (kKind == kHorse) return bishop_attacks(from, occupied) | king_attacks(from);
+  if constexpr (kKind == kDragon) return rook_attacks(from, occupied) | king_attacks(from);
+  return step_attacks(make_piece(side, kKind), from);
 }
 
 inline Bitboard attacks(Piece piece, Square from, Bitboard occupied) {

@@ -1,74 +1,86 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
+#include "base/words128.h"
 #include "shogi/types.h"
 
 namespace yagura::shogi {
 
 // A set of squares: files 1 to 7 in the low word and files 8 and 9 in the high one, so that no file is split.
 // `for (Square square : set)` visits them in rising order.
-class alignas(16) Bitboard {
+class Bitboard {
  public:
   static constexpr int kLowSquares = 63;
 
   constexpr Bitboard() = default;
-  constexpr Bitboard(std::uint64_t low, std::uint64_t high) : low_(low), high_(high) {}
+  constexpr Bitboard(std::uint64_t low, std::uint64_t high) : words_{low, high} {}
   static constexpr Bitboard all() { return {(1ULL << kLowSquares) - 1, (1ULL << (kSquares - kLowSquares)) - 1}; }
   // square_bb() is the faster way at run time.
   static constexpr Bitboard of(Square square) {
     return square < kLowSquares ? Bitboard(1ULL << square, 0) : Bitboard(0, 1ULL << (square - kLowSquares));
   }
 
-  constexpr std::uint64_t low() const { return low_; }
-  constexpr std::uint64_t high() const { return high_; }
+  constexpr std::uint64_t low() const { return words_[0]; }
+  constexpr std::uint64_t high() const { return words_[1]; }
 
-  constexpr bool any() const { return (low_ | high_) != 0; }
+  constexpr bool any() const { return !base::is_zero(words_); }
   constexpr bool none() const { return !any(); }
   constexpr explicit operator bool() const { return any(); }
-  constexpr int count() const { return std::popcount(low_) + std::popcount(high_); }
+  constexpr int count() const { return std::popcount(low()) + std::popcount(high()); }
   constexpr bool several() const { return count() > 1; }
   constexpr bool test(Square square) const {
-    return ((square < kLowSquares ? low_ >> square : high_ >> (square - kLowSquares)) & 1) != 0;
+    return ((square < kLowSquares ? low() >> square : high() >> (square - kLowSquares)) & 1) != 0;
   }
   // The lowest square of a set that is not empty; pop() also removes it.
-  constexpr Square first() const { return low_ != 0 ? std::countr_zero(low_) : kLowSquares + std::countr_zero(high_); }
+  constexpr Square first() const { return *begin(); }
   constexpr Square pop() {
-    const Square square = first();
-    high_ &= high_ - (low_ == 0 ? 1 : 0);
-    low_ &= low_ - 1;
+    Iterator rest = begin();
+    const Square square = *rest;
+    ++rest;
+    *this = {rest.low, rest.high};
     return square;
   }
 
-  constexpr Bitboard operator&(Bitboard other) const { return {low_ & other.low_, high_ & other.high_}; }
-  constexpr Bitboard operator|(Bitboard other) const { return {low_ | other.low_, high_ | other.high_}; }
-  constexpr Bitboard operator^(Bitboard other) const { return {low_ ^ other.low_, high_ ^ other.high_}; }
-  constexpr Bitboard without(Bitboard other) const { return {low_ & ~other.low_, high_ & ~other.high_}; }
+  constexpr Bitboard operator&(Bitboard other) const { return Bitboard(words_ & other.words_); }
+  constexpr Bitboard operator|(Bitboard other) const { return Bitboard(words_ | other.words_); }
+  constexpr Bitboard operator^(Bitboard other) const { return Bitboard(words_ ^ other.words_); }
+  constexpr Bitboard without(Bitboard other) const { return Bitboard(words_ & ~other.words_); }
   constexpr Bitboard operator~() const { return all().without(*this); }
   constexpr Bitboard& operator&=(Bitboard other) { return *this = *this & other; }
   constexpr Bitboard& operator|=(Bitboard other) { return *this = *this | other; }
   constexpr Bitboard& operator^=(Bitboard other) { return *this = *this ^ other; }
-  constexpr bool operator==(const Bitboard&) const = default;
+  constexpr bool operator==(const Bitboard& other) const { return (*this ^ other).none(); }
 
   // The same walk as a range-for, and faster where the body is tiny, since it is compiled once for each word.
   template <class Visit>
   constexpr void for_each(Visit visit) const {
-    for (std::uint64_t bits = low_; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
-    for (std::uint64_t bits = high_; bits != 0; bits &= bits - 1) visit(kLowSquares + std::countr_zero(bits));
+    for (std::uint64_t bits = low(); bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+    for (std::uint64_t bits = high(); bits != 0; bits &= bits - 1) visit(kLowSquares + std::countr_zero(bits));
   }
 
-  // A set is its own iterator, and ends when it is empty.
-  struct End {};
-  constexpr Bitboard begin() const { return *this; }
-  static constexpr End end() { return {}; }
-  constexpr Square operator*() const { return first(); }
-  constexpr void operator++() { pop(); }
-  constexpr bool operator==(End /*end*/) const { return none(); }
+  struct Iterator {
+    std::uint64_t low;
+    std::uint64_t high;
+
+    constexpr Square operator*() const {
+      return low != 0 ? std::countr_zero(low) : kLowSquares + std::countr_zero(high);
+    }
+    constexpr void operator++() {
+      high &= high - (low == 0 ? 1 : 0);
+      low &= low - 1;
+    }
+    constexpr bool operator==(std::nullptr_t) const { return (low | high) == 0; }
+  };
+  constexpr Iterator begin() const { return {low(), high()}; }
+  static constexpr std::nullptr_t end() { return nullptr; }
 
  private:
-  std::uint64_t low_ = 0;
-  std::uint64_t high_ = 0;
+  constexpr explicit Bitboard(base::Words128 words) : words_(words) {}
+
+  base::Words128 words_{};
 };
 
 // The same ranks, given as nine bits, of every file.

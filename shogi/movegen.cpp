@@ -18,9 +18,47 @@ Bitboard files_without(Bitboard pawns) {
   return {smear(kTops.low(), pawns.low()), smear(kTops.high(), pawns.high())};
 }
 
-// Whether the mover's king may step to a square that holds none of its own pieces.
-bool is_safe_for_king(const Position& position, Color us, Square to) {
-  return !position.attackers_to(~us, to, position.occupied() ^ square_bb(position.king_square(us)));
+constexpr int kNeighbourOffsets[8] = {-10, -9, -8, -1, 1, 8, 9, 10};
+
+// For each square, where its eight neighbours' bits lie in a bitboard.
+struct NeighbourBits {
+  std::uint8_t byte[8];
+  std::uint8_t bit[8];
+};
+constexpr auto kNeighbourBits = [] {
+  std::array<NeighbourBits, kSquares> table{};
+  for (Square from = 0; from < kSquares; ++from) {
+    for (int i = 0; i < 8; ++i) {
+      const Square to = from + kNeighbourOffsets[i];
+      const int bit = to < 0 || to >= kSquares ? 127 : to < Bitboard::kLowSquares ? to : to + 1;  // 127 is never set.
+      table[from].byte[i] = static_cast<std::uint8_t>(bit / 8);
+      table[from].bit[i] = static_cast<std::uint8_t>(1 << bit % 8);
+    }
+  }
+  return table;
+}();
+
+// For each set of neighbours, their offsets with no gaps between.
+constexpr auto kPackedOffsets = [] {
+  std::array<std::array<std::int16_t, 8>, 256> table{};
+  for (int set = 0; set < 256; ++set) {
+    for (int i = 0, count = 0; i < 8; ++i) {
+      if ((set >> i & 1) != 0) table[set][count++] = static_cast<std::int16_t>(kNeighbourOffsets[i]);
+    }
+  }
+  return table;
+}();
+
+// Writes the moves to `squares`, all next to `from`, without a branch to mispredict. Returns their end.
+inline Move* write_steps(Move* out, Square from, Bitboard squares) {
+  const NeighbourBits& where = kNeighbourBits[from];
+  const __m128i bytes = _mm_shuffle_epi8(std::bit_cast<__m128i>(squares), _mm_loadu_si64(where.byte));
+  const __m128i bits = _mm_loadu_si64(where.bit);
+  const unsigned set = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_and_si128(bytes, bits), bits)) & 255;
+  const __m128i in_place = _mm_set1_epi16(static_cast<short>(Move(from, from).bits()));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(out),
+                   _mm_add_epi16(in_place, std::bit_cast<__m128i>(kPackedOffsets[set])));
+  return out + std::popcount(set);
 }
 
 template <Color kUs, Wanted kWanted>
@@ -63,7 +101,10 @@ class Generator {
   }
 
   // Where a piece of ours would give check.
-  Bitboard check_squares(Kind kind) const { return attacks(make_piece(~kUs, kind), their_king_, occupied_); }
+  template <Kind kKind>
+  Bitboard check_squares() const {
+    return attacks<kKind>(~kUs, their_king_, occupied_);
+  }
 
   // Adds base + stride * square for each square. The cursor is a local so that it stays in a register.
   void add_each(Bitboard squares, int base, int stride = 1) {
@@ -79,8 +120,8 @@ class Generator {
     Bitboard plain = kWanted == Wanted::kUseful ? reach.without(kZone) : reach & alive_squares(kPawn);
     if constexpr (kChecks) {
       const Bitboard discovering = advanced((pawns & discoverers_).without(kAttackTables.file[their_king_]));
-      promoting &= check_squares(kGold) | discovering;
-      plain &= check_squares(kPawn) | discovering;
+      promoting &= check_squares<kGold>() | discovering;
+      plain &= check_squares<kPawn>() | discovering;
     }
     // The origin is the destination less a step, so one multiplication fills both fields.
     constexpr int kBothFields = Move(1, 1).bits();
@@ -92,24 +133,30 @@ class Generator {
   template <Kind kKind>
   void add_piece_moves(Bitboard pieces) {
     constexpr bool kPromotes = can_promote(kKind);
-    if constexpr (kChecks && (kKind == kSilver || kKind == kGold)) {
+    constexpr bool kSteps = kKind == kSilver || kKind == kGold;
+    if constexpr (kChecks && kSteps) {
       pieces &= kAttackTables.nearby[their_king_] | discoverers_;
     }
-    for (const Square from : pieces& own_) {
-      Bitboard plain = attacks(make_piece(kUs, kKind), from, occupied_) & targets_;
+    pieces &= own_;
+    for (const Square from : pieces) {
+      Bitboard plain = attacks<kKind>(kUs, from, occupied_) & targets_;
       if (pinned_ & square_bb(from)) plain &= ray(king_, from);
-      if (!plain) continue;
+      if (!kSteps && !plain) continue;
       Bitboard promoting = !kPromotes ? Bitboard() : kZone & square_bb(from) ? plain : plain & kZone;
       if constexpr (kWanted == Wanted::kUseful && (kKind == kBishop || kKind == kRook)) plain ^= promoting;
       constexpr Bitboard kAlive = alive_squares(kWanted == Wanted::kUseful && kKind == kLance ? kKnight : kKind);
       plain &= kAlive;
       if constexpr (kChecks) {
         const Bitboard discovering = discoverers_ & square_bb(from) ? ~ray(their_king_, from) : Bitboard();
-        if (promoting) promoting &= check_squares(promoted(kKind)) | discovering;
-        plain &= check_squares(kKind) | discovering;
+        if constexpr (kPromotes) promoting &= check_squares<promoted(kKind)>() | discovering;
+        plain &= check_squares<kKind>() | discovering;
       }
-      if constexpr (kPromotes) add_each(promoting, Move(from, 0, true).bits());
-      add_each(plain, Move(from, 0).bits());
+      if (promoting) add_each(promoting, Move(from, 0, true).bits());
+      if constexpr (kSteps) {
+        out_ = write_steps(out_, from, plain);
+      } else {
+        add_each(plain, Move(from, 0).bits());
+      }
     }
   }
 
@@ -132,15 +179,26 @@ class Generator {
       if (!(discoverers_ & square_bb(king_))) return;
       reach = reach.without(ray(their_king_, king_));
     }
-    for (const Square to : reach) {
-      *out_ = Move(king_, to);
-      out_ += is_safe_for_king(position_, kUs, to) ? 1 : 0;
-    }
+    if (reach) out_ = write_steps(out_, king_, reach.without(attacks_near_king()));
+  }
+
+  // At least the opponent's attacks on the squares next to our king, with the king taken off the board.
+  Bitboard attacks_near_king() const {
+    const Bitboard theirs = position_.pieces(~kUs);
+    const Bitboard occupancy = occupied_ ^ square_bb(king_);
+    Bitboard attacked;
+    for (const Square from : theirs& kAttackTables.besiegers[kUs][king_])
+      attacked |= step_attacks(position_.piece_on(from), from);
+    for (const Square from : theirs& position_.bishops()) attacked |= bishop_attacks(from, occupancy);
+    for (const Square from : theirs& position_.rooks()) attacked |= rook_attacks(from, occupancy);
+    for (const Square from : theirs& position_.lances() & kAttackTables.files_around[king_])
+      attacked |= lance_attacks(~kUs, from, occupancy);
+    return attacked;
   }
 
   void add_pawn_drops(Bitboard empty) {
     Bitboard squares = empty & alive_squares(kPawn) & files_without(position_.pawns() & own_);
-    const Bitboard check = squares & check_squares(kPawn);
+    const Bitboard check = squares & check_squares<kPawn>();
     if constexpr (kChecks) squares = check;
     if (check && position_.is_pawn_drop_mate(check.first())) squares ^= check;
     add_each(squares, Move::drop(kPawn, 0).bits());
@@ -150,7 +208,7 @@ class Generator {
   void add_checking_drops(Bitboard empty) {
     // A checking lance or knight has the king ahead of it, so it is never on a dead rank.
     const Hand hand = position_.hand(kUs);
-    ((hand.has(kDropped) ? add_each(empty & check_squares(kDropped), Move::drop(kDropped, 0).bits()) : void()), ...);
+    ((hand.has(kDropped) ? add_each(empty & check_squares<kDropped>(), Move::drop(kDropped, 0).bits()) : void()), ...);
   }
 
   // Every kind in hand is a lane of one vector, so a square's drops are one add and one store.
@@ -218,7 +276,7 @@ bool has_legal_move(const Position& position) {
   const Color us = position.side_to_move();
   const Square king = position.king_square(us);
   for (const Square to : king_attacks(king).without(position.pieces(us))) {
-    if (is_safe_for_king(position, us, to)) return true;
+    if (!position.attackers_to(~us, to, position.occupied() ^ square_bb(king))) return true;
   }
   if (position.in_check()) {
     if (position.checkers().several()) return false;

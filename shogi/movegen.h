@@ -34,7 +34,7 @@ class MoveList {
 
  private:
   std::size_t size_ = 0;
-  Move moves_[kMaxLegalMoves + 15];  // Drops are written a vector at a time, and may overshoot.
+  Move moves_[kMaxLegalMoves + 15];  // Moves are written a vector at a time, and may overshoot.
 };
 
 // In check, these are the evasions.

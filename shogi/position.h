@@ -142,7 +142,7 @@ inline Bitboard Position::king_blockers(Color side) const {
   const Bitboard sliders =
       (bishop_rays(king) & bishops()) | (rook_rays(king) & rooks()) | (lance_rays(side, king) & lances());
   Bitboard blockers;
-  for (const Square slider : sliders& pieces(~side)) {
+  for (const Square slider : pieces(~side) & sliders) {
     const Bitboard shield = between(king, slider) & occupied();
     if (!shield.several()) blockers |= shield;
   }

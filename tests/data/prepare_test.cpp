@@ -108,18 +108,19 @@ TEST_F(Prepare, MatchesDlshogisConverters) {
 
 #ifdef YAGURA_HAS_LIBARCHIVE
 
-void write_archive(const base::Path& path, const char* member, std::string_view bytes) {
+void write_archive(const base::Path& path, const char* member, std::string_view bytes, int copies = 1) {
   std::setlocale(LC_CTYPE, "C.UTF-8");
   const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
   const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
-  ASSERT_EQ(archive_write_set_format_filter_by_ext(writer.get(), path.string().c_str()), ARCHIVE_OK);
+  ASSERT_EQ(archive_write_set_format_filter_by_ext_def(writer.get(), path.string().c_str(), ".tar"), ARCHIVE_OK);
+  if (path.extension() == ".zst") archive_write_add_filter_zstd(writer.get());
   archive_write_set_bytes_in_last_block(writer.get(), 1);
   archive_write_open_filename(writer.get(), path.string().c_str());
   archive_entry_set_pathname(entry.get(), member);
   archive_entry_set_filetype(entry.get(), AE_IFREG);
-  archive_entry_set_size(entry.get(), std::ssize(bytes));
+  archive_entry_set_size(entry.get(), std::ssize(bytes) * copies);
   archive_write_header(writer.get(), entry.get());
-  archive_write_data(writer.get(), bytes.data(), bytes.size());
+  for (int i = 0; i < copies; ++i) archive_write_data(writer.get(), bytes.data(), bytes.size());
   std::setlocale(LC_CTYPE, "C");
 }
 
@@ -135,8 +136,8 @@ TEST_F(Prepare, StreamsArchivesAndRefusesTruncatedOnes) {
 }
 
 TEST_F(Prepare, RefusesAnArchiveThatExpandsTooFar) {
-  write_archive(folder_ / "a.tar.bz2", "padding", std::string(65 << 20, ' '));
-  EXPECT_TRUE(fails_with([&] { prepared(folder_ / "a.tar.bz2"); }, "expands more than"));
+  write_archive(folder_ / "a.tar.zst", "padding", std::string(1 << 20, ' '), 257);
+  EXPECT_TRUE(fails_with([&] { prepared(folder_ / "a.tar.zst"); }, "expands more than"));
 }
 
 #endif

@@ -15,9 +15,11 @@
 namespace yagura::trainer {
 
 bool is_archive(const base::Path& path) {
-  static constexpr std::string_view kExtensions[] = {".7z",  ".zip", ".tar", ".gz",  ".xz",
-                                                     ".bz2", ".zst", ".tgz", ".txz", ".tbz2"};
-  return std::ranges::count(kExtensions, base::extension_of(path)) > 0;
+  static constexpr std::string_view kArchives[] = {".7z", ".zip", ".tar", ".tgz", ".txz", ".tbz2"};
+  static constexpr std::string_view kCompressors[] = {".gz", ".xz", ".bz2", ".zst"};
+  const std::string extension = base::extension_of(path);
+  if (std::ranges::count(kCompressors, extension) == 0) return std::ranges::count(kArchives, extension) > 0;
+  return base::extension_of(path.stem()) == ".tar" || shogi::record_format_of(path.stem());
 }
 
 #ifdef YAGURA_HAS_LIBARCHIVE
@@ -26,7 +28,7 @@ namespace {
 
 // Game records shrink about tenfold.
 constexpr std::uint64_t kMaxExpansion = 500;
-constexpr std::uint64_t kAlwaysAllowedBytes = 64 << 20;
+constexpr std::uint64_t kAlwaysAllowedBytes = 256 << 20;
 constexpr std::size_t kBlockBytes = 1 << 16;
 
 class Archive {

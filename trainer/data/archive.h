@@ -8,7 +8,7 @@
 
 namespace yagura::trainer {
 
-// By extension: .7z, .zip, .tar, and anything compressed (.tar.xz, .tgz, .csa.gz and the like).
+// By extension: .7z, .zip, .tar, or a compressed tar or record, such as .tar.xz, .tgz or .csa.gz.
 bool is_archive(const base::Path& path);
 
 struct ArchiveMember {

@@ -1,6 +1,7 @@
 #include "apps/cli/data_options.h"
 #include "base/error.h"
 #include "shogi/record_file.h"
+#include "trainer/evals.h"
 #include "weights/network.h"
 
 namespace yagura::apps {
@@ -51,6 +52,12 @@ void convert_records(const Settings& settings) {
 }
 
 void convert_data(const Settings& settings) {
+  if (trainer::data_format_of(settings.input) && !settings.data.black_view_evals &&
+      trainer::EvalSurvey(*trainer::open_source(settings.input)).looks_like_blacks_view()) {
+    base::fail(
+        "{}: White's evals disagree with the results, so they seem to be from Black's view; add --black-view-evals",
+        settings.input.string());
+  }
   const trainer::RewriteOptions options{{settings.input}, settings.output, settings.seed, settings.force};
   print_written(settings.output, trainer::convert_data(options, settings.data), settings.json);
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/data_options.h"
+#include "trainer/evals.h"
 
 namespace yagura::apps {
 namespace {
@@ -16,11 +17,17 @@ struct Settings {
 void report(const base::Path& input, bool json) {
   const trainer::DataSummary summary = trainer::summarise(input);
   const auto [draws, black_wins, white_wins] = summary.by_result;
+  trainer::EvalSurvey survey(*trainer::open_source(input));
+  const bool black_view = survey.looks_like_blacks_view();
+  if (black_view) survey.negate_whites();
+  const std::optional<double> scale = survey.fit_scale();
   if (json) {
-    const nlohmann::ordered_json line = {{"file", input.string()},         {"games", summary.games},
-                                         {"positions", summary.positions}, {"black_wins", black_wins},
-                                         {"white_wins", white_wins},       {"draws", draws},
-                                         {"with_eval", summary.with_eval}, {"with_visits", summary.with_visits}};
+    const nlohmann::ordered_json line = {
+        {"file", input.string()},         {"games", summary.games},
+        {"positions", summary.positions}, {"black_wins", black_wins},
+        {"white_wins", white_wins},       {"draws", draws},
+        {"with_eval", summary.with_eval}, {"with_visits", summary.with_visits},
+        {"black_view_evals", black_view}, {"eval_scale", scale ? nlohmann::ordered_json(*scale) : nullptr}};
     fmt::print("{}\n", line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     return;
   }
@@ -31,6 +38,8 @@ void report(const base::Path& input, bool json) {
   fmt::print("{}: {} positions in {} games\n", input.string(), summary.positions, summary.games);
   fmt::print("  won by Black {}, by White {}, drawn {}\n", share(black_wins), share(white_wins), share(draws));
   fmt::print("  with an eval {}, with visit counts {}\n", share(summary.with_eval), share(summary.with_visits));
+  if (scale) fmt::print("  the results fit sigmoid(eval / {})\n", *scale);
+  if (black_view) fmt::print("  the evals seem to be from Black's view: train or convert with --black-view-evals\n");
 }
 
 void run(const Settings& settings) {
