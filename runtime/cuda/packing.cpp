@@ -2,8 +2,7 @@
 
 #include <immintrin.h>
 
-#include <algorithm>
-#include <cmath>
+#include "weights/int8.h"
 
 namespace yagura::runtime {
 namespace {
@@ -63,20 +62,12 @@ PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs, We
 }
 
 PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer input, WeightOrder order) {
-  std::vector<float> steps(channels, 1);
-  const std::size_t row = layer.weights.size() / layer.outputs;
-  for (int output = 0; output < layer.outputs; ++output) {
-    float largest = 0;
-    for (const float weight : std::span(layer.weights).subspan(output * row, row))
-      largest = std::max(largest, std::abs(weight));
-    if (largest > 0) steps[output] = largest / 127;
-  }
-
+  const weights::Int8Weights rounded = weights::to_int8(layer);
   std::vector<int> tap_sums(static_cast<std::size_t>(channels) * kTaps);
   const auto word_of = [&](int output, int byte, int tap) {
     std::uint32_t word = 0;
-    for (int i = 0; i < 4 && output < layer.outputs; ++i) {
-      const auto level = static_cast<int>(std::nearbyint(padded_weight(layer, output, byte + i, tap) / steps[output]));
+    for (int i = 0; i < 4 && output < layer.outputs && byte + i < layer.inputs; ++i) {
+      const std::int8_t level = rounded.values[(output * layer.inputs + byte + i) * kTaps + tap];
       tap_sums[output * kTaps + tap] += level;
       word |= static_cast<std::uint32_t>(level & 0xFF) << (8 * i);
     }
@@ -84,7 +75,8 @@ PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer inpu
   };
   PackedLayer packed{fragments_of(order, kTaps, BoardShape::bytes(channels).steps, channels, word_of), {}, {}};
 
-  for (const float step : steps) packed.scale.push_back(step / input.inverse_step);
+  for (const float step : rounded.steps) packed.scale.push_back(step / input.inverse_step);
+  packed.scale.resize(channels);
   packed.bias.resize(static_cast<std::size_t>(kEdgeClasses) * channels);
   for (int square = 0; square < kSquares; ++square) {
     for (int output = 0; output < layer.outputs; ++output) {
@@ -98,8 +90,8 @@ PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer inpu
 }
 
 Quantizer quantizer_for(weights::FoldedNetwork::Range range) {
-  const float inverse_step = range.high > range.low ? 255 / (range.high - range.low) : 1;
-  return {inverse_step, std::nearbyint(-range.low * inverse_step)};
+  const weights::ActivationScale scale(range);
+  return {1 / scale.step, static_cast<float>(scale.zero)};
 }
 
 }  // namespace yagura::runtime
