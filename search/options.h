@@ -7,6 +7,8 @@
 
 namespace yagura::search {
 
+class RolloutPolicy;
+
 // A move's score is its value plus (init + log((visits + base + 1) / base)) * prior * sqrt(visits) / (1 + its visits).
 struct Puct {
   float init = 1.5F;
@@ -21,6 +23,9 @@ struct TreeRules {
   int leaf_mate_plies = 5;                       // The longest mate looked for at every new position; 0 for none.
   int move_limit = 0;                            // The game is drawn once this move number is played; 0 for never.
   std::array<float, 2> draw_values{0.5F, 0.5F};  // What a draw is worth when searching for Black, and for White.
+  // A leaf is worth this share of a rollout's result, and the rest of the network's value. Above 0 it needs a policy.
+  float rollout_share = 0;
+  const RolloutPolicy* rollout_policy = nullptr;
 
   bool operator==(const TreeRules&) const = default;
 };

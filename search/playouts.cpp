@@ -4,9 +4,31 @@
 
 #include "search/chooser.h"
 #include "search/mate/short_mate.h"
+#include "search/rollout.h"
 #include "shogi/labels.h"
 
 namespace yagura::search {
+
+namespace {
+
+// A rollout's part of a leaf's value for its mover. The cache keeps only the network's part.
+float rollout_part(const Tree& tree, const shogi::Position& position, shogi::Move last) {
+  const TreeRules& rules = tree.rules();
+  if (rules.rollout_share == 0) return 0;
+  const shogi::Color mover = position.side_to_move();
+  const shogi::Result result = rules.rollout_policy->play_out(position, last, tree.move_limit(), position.key()).result;
+  const Verdict verdict = result == shogi::Result::kDraw ? Verdict::kDraw
+                          : result == win_for(mover)     ? Verdict::kWin
+                                                         : Verdict::kLoss;
+  return rules.rollout_share * tree.value_of(verdict, mover);
+}
+
+// What a leaf adds to the sum of the move that leads to it.
+std::uint64_t leaf_sum(const Tree& tree, float network_value, float from_rollout) {
+  return kWholeValue - fixed_value((1 - tree.rules().rollout_share) * network_value + from_rollout);
+}
+
+}  // namespace
 
 struct Playouts::Walk {
   Tree& tree;
@@ -133,7 +155,7 @@ void Playouts::expand(Walk& walk, const Branch& branch) {
   if (const auto value = cache_ != nullptr && !is_root ? cache_->find(position.key(), codes) : std::nullopt) {
     step.slot.link().store(builder_.make_leaf(codes), std::memory_order_release);
     step.visits = 1;
-    step.sum = kWholeValue - fixed_value(*value);
+    step.sum = leaf_sum(walk.tree, *value, rollout_part(walk.tree, position, step.slot.move()));
     ++walk.tally.playouts;
     return;
   }
@@ -148,7 +170,9 @@ void Playouts::expand(Walk& walk, const Branch& branch) {
   for (std::size_t i = 0; i < moves.size(); ++i)
     labels[i] = static_cast<std::uint16_t>(shogi::label_of(moves[i], mover));
   const int index = walk.batch.add(shogi::view_of(position), {labels.data(), moves.size()});
-  requests_.push_back({&walk.tree, position.key(), branch.step, index, cache_ != nullptr && plies == wanted_plies});
+  requests_.push_back({&walk.tree, position.key(), branch.step, index,
+                       rollout_part(walk.tree, position, step.slot.move()),
+                       cache_ != nullptr && plies == wanted_plies});
   ++walk.tally.playouts;
 }
 
@@ -177,7 +201,7 @@ void Playouts::apply(const runtime::Batch& batch) {
     const PriorCodes codes(batch.priors(request.index));
     step.slot.link().store(builder_.make_leaf(codes), std::memory_order_release);
     step.visits = 1;
-    step.sum = kWholeValue - fixed_value(value);
+    step.sum = leaf_sum(*request.tree, value, request.from_rollout);
     if (request.cacheable) cache_->store(request.key, value, codes);
     if (step.parent < 0) open_root(*request.tree, batch.priors(request.index));
   }

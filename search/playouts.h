@@ -61,6 +61,7 @@ class Playouts {
     std::uint64_t key;
     int step;
     int index;  // In the batch.
+    float from_rollout;
     bool cacheable;
   };
   struct Walk;

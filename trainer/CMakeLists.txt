@@ -1,6 +1,8 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_subdirectory(data)
+add_subdirectory(reinforce)
+add_subdirectory(rollout)
 
 set(sources *.cpp cpu/*.cpp)
 if(YAGURA_HAS_CUDA)

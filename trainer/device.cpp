@@ -12,9 +12,9 @@
 
 namespace yagura::trainer {
 
-std::unique_ptr<Device> open_device(const std::string& name, int threads, Ranks& ranks) {
+Place place_of(const std::string& name, int threads, const Ranks& ranks) {
   if (name == "cpu" || (name == "auto" && !base::has_nvidia_gpu())) {
-    return open_cpu(threads > 0 ? threads : std::max(1, base::core_count() / ranks.local_count()), ranks);
+    return {std::nullopt, threads > 0 ? threads : std::max(1, base::core_count() / ranks.local_count())};
   }
   std::string_view number = name;
   const std::optional<int> card = base::take_prefix(number, "cuda:") ? base::parse_number<int>(number) : std::nullopt;
@@ -25,10 +25,18 @@ std::unique_ptr<Device> open_device(const std::string& name, int threads, Ranks&
   }
 #ifdef YAGURA_CUDA_MAJOR
   // A scheduler may show each rank only its own card.
-  return cuda::open_gpu(card ? *card + ranks.local_index() : ranks.local_index() % kernels::device_count(), ranks);
+  return {card ? *card + ranks.local_index() : ranks.local_index() % kernels::device_count()};
 #else
   base::fail("this Yagura was built without CUDA; install the CUDA Toolkit and build again, or use --device cpu");
 #endif
+}
+
+std::unique_ptr<Device> open_device(const std::string& name, int threads, Ranks& ranks) {
+  const Place place = place_of(name, threads, ranks);
+#ifdef YAGURA_CUDA_MAJOR
+  if (place.card) return cuda::open_gpu(*place.card, ranks);
+#endif
+  return open_cpu(place.threads, ranks);
 }
 
 }  // namespace yagura::trainer

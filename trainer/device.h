@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -113,7 +114,14 @@ class Device {
 
 // 0 threads means one a core. The ranks must outlive the device.
 std::unique_ptr<Device> open_cpu(int threads, Ranks& ranks);
+
+// A rank's part of its machine.
+struct Place {
+  std::optional<int> card;  // None for the CPU.
+  int threads = 0;
+};
 // `name` is auto, cpu, cuda or cuda:N. `auto` takes the CPU only on a machine with no NVIDIA GPU.
+Place place_of(const std::string& name, int threads, const Ranks& ranks);
 std::unique_ptr<Device> open_device(const std::string& name, int threads, Ranks& ranks);
 
 }  // namespace yagura::trainer

@@ -56,13 +56,7 @@ Start resume(const Settings& given, Checkpoint saved) {
 }
 
 Start begin(Settings settings) {
-  if (settings.init.empty() && settings.net.empty()) settings.net = "resnet10x128";
-  weights::Network network = settings.init.empty()
-                                 ? weights::initial_network(weights::parse_architecture(settings.net), settings.seed)
-                                 : weights::load(settings.init);
-  if (!settings.net.empty() && weights::parse_architecture(settings.net) != network.architecture) {
-    base::fail("{} is a {}, not a {}; leave --net out", settings.init, network.architecture.name(), settings.net);
-  }
+  weights::Network network = find_network(settings);
   settings.net = network.architecture.name();
   Start start = open_data({{std::move(settings)}});
   if (network.norms_folded) {
@@ -74,6 +68,17 @@ Start begin(Settings settings) {
 }
 
 }  // namespace
+
+weights::Network find_network(Settings settings) {
+  if (settings.init.empty() && settings.net.empty()) settings.net = "resnet10x128";
+  weights::Network network = settings.init.empty()
+                                 ? weights::initial_network(weights::parse_architecture(settings.net), settings.seed)
+                                 : weights::load(settings.init);
+  if (!settings.net.empty() && weights::parse_architecture(settings.net) != network.architecture) {
+    base::fail("{} is a {}, not a {}; leave --net out", settings.init, network.architecture.name(), settings.net);
+  }
+  return network;
+}
 
 Start find_start(const Settings& settings, std::optional<Checkpoint> saved) {
   Settings given = settings;

@@ -78,6 +78,8 @@ void Command::device_options(runtime::DeviceOptions& options) {
   option("--threads", options.threads, "CPU threads (default: one a core)").range(0, 1024);
 }
 
+bool Command::was_given(const std::string& name) const { return app_->count(name) > 0; }
+
 void Command::on_run(std::function<void()> action) { app_->callback(std::move(action)); }
 
 int run_command_line(int argc, char** argv, void (*add_commands)(Command)) {

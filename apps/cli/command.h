@@ -51,6 +51,9 @@ class Command {
   // --device, --precision, --kernel, --no-graph and --threads.
   void device_options(runtime::DeviceOptions& options);
 
+  // Whether the user typed an option, once the command runs.
+  bool was_given(const std::string& name) const;
+
   // Makes the command call `run` with its settings, which are returned for the options to bind to. A base::Error ends
   // the program with its message and exit code 1.
   template <class Settings>

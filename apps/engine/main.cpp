@@ -5,6 +5,7 @@
 
 #include "play/usi/session.h"
 #include "runtime/open.h"
+#include "weights/rollout.h"
 
 namespace {
 
@@ -42,7 +43,7 @@ int main(int argc, char** /*argv*/) {
         stderr);
     return 2;
   }
-  Session session(write_line, open_network);
+  Session session(write_line, open_network, yagura::weights::load_rollout);
   for (std::string line; read_line(line);) {
     if (!session.handle(line)) return 0;
   }

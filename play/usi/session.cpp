@@ -84,7 +84,19 @@ void Session::get_ready() {
   say("readyok");
 }
 
+void Session::load_rollout_policy() {
+  search::TreeRules& rules = settings_.search.rules;
+  if (rules.rollout_share == 0 || (rollout_policy_ && loaded_rollout_ == settings_.rollout_model)) return;
+  if (settings_.rollout_model.empty() || !read_rollout_)
+    base::fail("Rollout_Lambda is above 0, but Rollout_Model names no file");
+  if (searcher_) searcher_->clear();
+  rollout_policy_ = search::RolloutPolicy(read_rollout_(settings_.rollout_model));
+  rules.rollout_policy = &*rollout_policy_;
+  loaded_rollout_ = settings_.rollout_model;
+}
+
 void Session::load() {
+  load_rollout_policy();
   if (!settings_.own_book) {
     book_.reset();
   } else if (!book_ || loaded_book_ != settings_.book_file) {

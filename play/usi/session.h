@@ -15,6 +15,7 @@
 #include "play/usi/text.h"
 #include "search/book.h"
 #include "search/mate/solver.h"
+#include "search/rollout.h"
 #include "search/searcher.h"
 
 namespace yagura::play::usi {
@@ -26,10 +27,12 @@ class Session {
   // Receives each line, without its end. Calls come from several threads, but one at a time.
   using Output = std::function<void(std::string_view line)>;
   using Opener = std::function<std::unique_ptr<runtime::Evaluator>(const NetworkChoice&)>;
+  using RolloutReader = std::function<std::vector<float>(const std::string& path)>;
 
   static constexpr std::size_t kLongestLine = std::size_t{1} << 20;
 
-  Session(Output output, Opener opener) : output_(std::move(output)), opener_(std::move(opener)) {}
+  Session(Output output, Opener opener, RolloutReader read_rollout = {})
+      : output_(std::move(output)), opener_(std::move(opener)), read_rollout_(std::move(read_rollout)) {}
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session() { stop(); }
@@ -44,6 +47,7 @@ class Session {
   void introduce();
   void get_ready();
   void load();
+  void load_rollout_policy();
   void set_position(std::string_view arguments);
   void go(std::string_view arguments);
   void start_search(const Go& go, search::Instant start);
@@ -63,6 +67,7 @@ class Session {
 
   Output output_;
   Opener opener_;
+  RolloutReader read_rollout_;
   Settings settings_;
   std::optional<shogi::Game> game_ = shogi::Game();  // Nothing after a bad `position`.
   bool new_game_ = false;
@@ -78,6 +83,8 @@ class Session {
 
   std::string loaded_book_;
   std::optional<search::Book> book_;
+  std::string loaded_rollout_;
+  std::optional<search::RolloutPolicy> rollout_policy_;
   NetworkChoice loaded_network_;
   std::unique_ptr<runtime::Evaluator> evaluator_;
   std::unique_ptr<search::Searcher> searcher_;

@@ -22,6 +22,7 @@ struct NetworkChoice {
 struct Settings {
   NetworkChoice network;
   search::Options search{.resign_below = 0.01F};
+  std::string rollout_model;
   bool ponder = true;
   bool own_book = false;
   std::string book_file;

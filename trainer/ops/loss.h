@@ -33,7 +33,7 @@ struct Loss : TeamPass {
   using Score = Scores<float>;
 
   int planes;          // The logits are [position][square][padded(planes)], and a label is plane * 81 + square.
-  bool squared_error;  // For the value, in place of cross-entropy.
+  bool squared_error;  // For the value, in place of cross-entropy, and on AlphaGo Zero's scale of -1 to 1.
   const Target* targets;
   const Candidate* candidates;
   const float* loss_scale;  // Gradients are of the batch's mean loss times this.
@@ -95,10 +95,10 @@ struct Loss : TeamPass {
     const float softplus = fmaxf(logit, 0) + log1pf(expf(-fabsf(logit)));
     const float error = rate - target.value;
     Lanes gradient{};
-    gradient.lane[0] = weight * (squared_error ? 2 * error * rate * (1 - rate) : error);
+    gradient.lane[0] = weight * (squared_error ? 8 * error * rate * (1 - rate) : error);
     store<S>(values_gradient, position, gradient);
     const bool decisive = target.result != 0.5F;
-    score.sums[Score::kValueLoss] = squared_error ? error * error : softplus - target.value * logit;
+    score.sums[Score::kValueLoss] = squared_error ? 4 * error * error : softplus - target.value * logit;
     score.sums[Score::kResultLoss] = softplus - target.result * logit;
     score.sums[Score::kDecisive] = decisive ? 1 : 0;
     score.sums[Score::kRightWinners] = decisive && (logit >= 0) == (target.result > 0.5F) ? 1 : 0;

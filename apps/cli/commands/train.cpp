@@ -6,6 +6,7 @@
 #include "apps/cli/command.h"
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "trainer/rollout/train.h"
 
 namespace yagura::apps {
 namespace {
@@ -16,11 +17,29 @@ struct Request {
   bool json = false;
 };
 
+void run_rollout(const Request& request, const trainer::Session& session, const trainer::Ranks& ranks) {
+  constexpr const char* kJson =
+      R"({{"positions":{},"after_a_move":{:.4f},"tested":{},"policy_accuracy":{:.4f},"policy_loss":{:.4f},)"
+      R"("rollouts_per_second":{:.0f},"plies_per_rollout":{:.1f}}})"
+      "\n";
+  constexpr const char* kText =
+      "trained on {} positions, {:.2f} of them after a known move\n"
+      "on {} positions: move accuracy {:.4f}, policy loss {:.4f}\n"
+      "{:.0f} rollouts a second, of {:.1f} plies\n";
+  if (ranks.count() > 1) base::fail("--net rollout trains in one process");
+  const trainer::RolloutOutcome made = trainer::train_rollout(request.settings, session);
+  fmt::print(fmt::runtime(request.json ? kJson : kText), made.positions, made.after_a_move, made.tested,
+             made.policy_accuracy, made.policy_loss, made.rollouts_a_second, made.plies_a_rollout);
+  if (request.settings.test.empty()) fmt::print(stderr, "without --test, the scores are on the training data\n");
+  fmt::print(stderr, "the rollout policy is {}\n", made.model.string());
+}
+
 void run(const Request& request) {
   const auto ranks = trainer::join_ranks();
   const base::InterruptGuard interrupt;
   trainer::Session session = request.session;
   session.stop = [&] { return interrupt.requested(); };
+  if (request.settings.net == trainer::kRolloutNet) return run_rollout(request, session, *ranks);
   session.on_metrics = [&request, headed = false](const trainer::Metrics& metrics) mutable {
     if (!request.json && !std::exchange(headed, true)) fmt::print("{}\n", trainer::table_heading());
     fmt::print("{}\n", request.json ? to_json(metrics) : table_row(metrics));
@@ -69,7 +88,8 @@ void add_train(Command root) {
   command.option("DATA", settings.data, "Files to train on: .hcpe, .hcpe3, or psv as .psv or .bin");
   command.option("--test", settings.test, "Files to test on");
   command.option("-o,--output", session.folder, "The run's folder").required();
-  command.option("--net", settings.net, "resnetBxC[_swish][_se][_nyugyoku][_fclN] or policy13 (default: resnet10x128)");
+  command.option("--net", settings.net,
+                 "resnetBxC[_swish][_se][_nyugyoku][_fclN], policy13 or rollout (default: resnet10x128)");
   command.option("--init", settings.init, "Fine-tune this .safetensors or .onnx network");
   command.flag("--resume", session.resume, "Go on from the folder's checkpoint, if it has one");
   add_recipe(command, settings);

@@ -1,0 +1,1 @@
+yagura_library(rollout PUBLIC yagura_trainer PRIVATE yagura_data yagura_search)
