@@ -39,7 +39,8 @@ struct Axis {
     const double power = std::pow(10, std::floor(std::log10(rough)));
     step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
     first = std::floor(least / step);
-    steps = std::max(1, static_cast<int>(std::ceil(most / step - first - 1e-6)));
+    steps =
+        std::max(1, static_cast<int>(std::ceil(most / step - first - 0.05)));  // A hair over a tick needs no new one.
   }
 
   double tick(int i) const { return (first + i) * step; }

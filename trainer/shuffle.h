@@ -18,7 +18,7 @@ std::uint64_t permute(std::uint64_t key, std::uint64_t size, std::uint64_t place
 struct Shuffle {
   std::uint64_t size;
   std::uint64_t window = std::uint64_t{1} << 24;
-  std::uint64_t block = 1024;
+  std::uint64_t block = 4096;
 
   std::uint64_t operator()(std::uint64_t key, std::uint64_t place) const;
 };

@@ -7,12 +7,11 @@
 
 #include "base/error.h"
 #include "runtime/cuda/cards.h"
-#include "shogi/movegen.h"
 #include "trainer/cross_check.h"
 #include "trainer/cuda/yardstick.h"
 #include "trainer/loader.h"
+#include "trainer/random_records.h"
 #include "trainer/schedule.h"
-#include "trainer/shuffle.h"
 
 namespace yagura::trainer {
 namespace {
@@ -40,23 +39,6 @@ double median_step_ms(double seconds, Ranks& ranks, const std::function<void()>&
 }
 
 }  // namespace
-
-std::vector<shogi::Hcpe> random_records(std::size_t count, std::uint64_t seed) {
-  constexpr int kLongestGame = 160;
-  std::vector<shogi::Hcpe> records;
-  for (shogi::Position position; records.size() < count;) {
-    const shogi::MoveList moves = shogi::legal_moves(position);
-    if (moves.empty() || position.move_number() > kLongestGame) {
-      position = {};
-      continue;
-    }
-    const std::uint64_t bits = scramble(seed, records.size());
-    const shogi::Move move = moves[bits % moves.size()];
-    records.push_back({to_hcp(position), shogi::kNoEval, move, static_cast<std::uint8_t>((bits >> 32) % 3), 0});
-    position.play(move);
-  }
-  return records;
-}
 
 Speed measure_speed(const SpeedTrial& trial, Ranks& ranks) {
   const Settings& settings = trial.settings;

@@ -6,14 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "shogi/packed.h"
 #include "trainer/ranks.h"
 #include "trainer/settings.h"
 
 namespace yagura::trainer {
-
-// The positions of random games, with random results.
-std::vector<shogi::Hcpe> random_records(std::size_t count, std::uint64_t seed);
 
 struct SpeedTrial {
   Settings settings;  // Without data, random games stand in. They are decoded and shuffled like any other.

@@ -5,8 +5,8 @@
 #include "tests/support/support.h"
 #include "trainer/cross_check.h"
 #include "trainer/loader.h"
+#include "trainer/random_records.h"
 #include "trainer/ranks.h"
-#include "trainer/speed.h"
 
 namespace yagura::trainer {
 

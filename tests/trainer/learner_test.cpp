@@ -188,5 +188,34 @@ TEST(Optimizer, AveragesWeights) {
   for (std::size_t i = 0; i < average.size(); ++i) EXPECT_NEAR(average[i], (seen[1][i] + seen[2][i]) / 2, 1e-6);
 }
 
+// Counts what a GPU would allocate, and does nothing.
+struct DryGpu final : Device {
+  std::string description() const override { return {}; }
+  bool is_gpu() const override { return true; }
+  void run(const Pass& /*pass*/) override {}
+  void multiply(const Product& /*product*/) override {}
+  void convolve(const Convolution& /*convolution*/) override {}
+  void average(std::span<float> /*values*/) override {}
+  void* allocate_bytes(std::size_t /*size*/) override { return &marks.emplace_back(); }
+  void upload_bytes(void* /*to*/, std::span<const std::byte> /*bytes*/) override {}
+  void download_bytes(std::span<std::byte> /*bytes*/, const void* /*from*/) override {}
+
+  std::deque<ops::Verdict> marks;
+};
+
+TEST(Learner, FitsASmallCardAndAllocatesOnlyInItsFirstStep) {
+  for (const auto& [name, most] : {std::pair("15x192", 2.5e9), std::pair("20x256", 4.5e9)}) {
+    Learner learner(std::make_unique<DryGpu>(), {weights::parse_architecture(name)}, {.muon = true}, 1024);
+    learner.learn({});
+    const std::size_t bytes = learner.device().allocated_bytes();
+    RecordProperty(name, std::to_string(bytes));
+    EXPECT_LT(bytes, most) << name;
+    learner.update({});
+    learner.learn({});
+    learner.test({});
+    EXPECT_EQ(learner.device().allocated_bytes(), bytes);
+  }
+}
+
 }  // namespace
 }  // namespace yagura::trainer

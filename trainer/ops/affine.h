@@ -77,8 +77,6 @@ struct AffineLayer : ColumnPass {
     Group<S> gradient;
   };
 
-  YAGURA_PASS Norm::Constants constants(int group) const { return norm.constants(group); }
-
   template <class S>
   YAGURA_PASS Inputs<S> read_with(const void* gradient, std::size_t at) const {
     Inputs<S> inputs{fetch<S>(x, at), {}, {}};
@@ -97,6 +95,7 @@ struct Affine : AffineLayer {
   static constexpr bool kSums = false;
   void* y;
 
+  YAGURA_PASS Norm::Constants constants(int group) const { return norm.constants(group); }
   template <class S>
   YAGURA_PASS Inputs<S> read(std::size_t at) const {
     return read_with<S>(nullptr, at);
@@ -114,6 +113,7 @@ struct AffineSums : AffineLayer {
   void* inner_gradient;     // If not null, receives the gradient before the activation. It may replace an input.
   float* learned_gradient;  // Laid out as Norm::learned.
 
+  YAGURA_PASS Norm::Constants constants(int group) const { return norm.constants(group); }
   template <class S>
   YAGURA_PASS Inputs<S> read(std::size_t at) const {
     return read_with<S>(y_gradient, at);

@@ -72,7 +72,7 @@ YAGURA_PASS void store(void* matrix, std::size_t group, const Lanes& values) {
 enum class Activation { kNone, kRelu, kSwish };
 
 YAGURA_PASS float sigmoid(float x) { return 1 / (1 + expf(-x)); }
-YAGURA_PASS bool is_finite(float x) { return x - x == 0; }
+YAGURA_PASS bool is_finite(float x) { return fabsf(x) < INFINITY; }
 
 YAGURA_PASS Lanes sigmoid(const Lanes& x) {
   return each_lane([&](int i) { return sigmoid(x.lane[i]); });

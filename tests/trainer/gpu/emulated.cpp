@@ -6,7 +6,9 @@
 #include <immintrin.h>
 #include <nccl.h>
 
+#include <algorithm>
 #include <barrier>
+#include <bit>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -242,17 +244,18 @@ cublasStatus_t multiply(cublasContext* context, cublasOperation_t a_operation, c
 }
 
 // Two ranks, each a thread. The identifier carries the address of their meeting place in its last bytes.
+using AddressBytes = std::array<char, sizeof(void*)>;
 constexpr std::size_t kAddressAt = sizeof(ncclUniqueId) - sizeof(void*);
 ncclResult_t make_id(ncclUniqueId* id) {
   static ncclComm::Meeting meeting;
-  const void* address = &meeting;
-  std::memcpy(id->internal + kAddressAt, &address, sizeof address);
+  std::ranges::copy(std::bit_cast<AddressBytes>(&meeting), id->internal + kAddressAt);
   return {};
 }
 ncclResult_t join(ncclComm** communicator, int ranks, ncclUniqueId id, int rank) {
-  void* address = nullptr;
-  std::memcpy(&address, id.internal + kAddressAt, sizeof address);
-  *communicator = new ncclComm{static_cast<ncclComm::Meeting*>(address), rank};
+  AddressBytes bytes{};
+  std::copy_n(id.internal + kAddressAt, bytes.size(), bytes.data());
+  auto* address = std::bit_cast<ncclComm::Meeting*>(bytes);
+  *communicator = new ncclComm{address, rank};
   return ranks == 2 && address != nullptr ? ncclSuccess : ncclInvalidArgument;
 }
 ncclResult_t all_reduce(const void* from, void* to, std::size_t count, ncclDataType_t type, ncclRedOp_t operation,
@@ -273,7 +276,8 @@ void* as(Declared* function) {
 }
 // cuBLAS overloads these two for C++, with an older type for the sums.
 template <class... Parameters>
-void* as_overload_of(cublasStatus_t (*function)(Parameters...), std::type_identity_t<decltype(function)> /*declared*/) {
+void* as_overload_of(cublasStatus_t (*function)(Parameters...),
+                     std::type_identity_t<cublasStatus_t (*)(Parameters...)> /*declared*/) {
   return as(function);
 }
 
