@@ -23,7 +23,7 @@ template <class T>
 T take_bytes(std::string_view& bytes) {
   if (bytes.size() < sizeof(T)) fail("the file is truncated");
   T value{};
-  std::memcpy(&value, bytes.data(), sizeof value);
+  std::memcpy(&value, &bytes.front(), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }

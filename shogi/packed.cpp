@@ -113,7 +113,7 @@ class BitWriter {
   }
 
  private:
-  std::uint64_t words_[5] = {};
+  std::uint64_t words_[6] = {};  // A king on the last square writes its empty code at bit 256.
   unsigned used_ = 0;
 };
 

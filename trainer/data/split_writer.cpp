@@ -1,5 +1,7 @@
 #include "trainer/data/split_writer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -51,10 +53,13 @@ void SplitWriter::release() {
 }
 
 Split SplitWriter::commit() {
+  const bool wants_test = threshold_ > 0;
   if (bytes_added_ <= kMostHeldBytes) threshold_ = exact_threshold(held_, threshold_);
   release();
   test_->commit();
   train_->commit();
+  if (wants_test && split_.test.games == 0)
+    fmt::print(stderr, "{} is empty: there are too few different games\n", split_.test.path.string());
   return split_;
 }
 
