@@ -1,0 +1,90 @@
+#include "play/analysis/notes.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "base/text.h"
+#include "shogi/japanese.h"
+
+namespace yagura::play {
+namespace {
+
+using namespace shogi;
+
+// A note runs from the first of these to the second.
+constexpr std::string_view kEval = "#評価値=";
+constexpr std::string_view kSignature = "\n#エンジン=Yagura";
+constexpr std::string_view kBetter = "最善手順：";
+
+std::string bracketed(Mark mark) { return fmt::format("【{}】", names_of(mark).japanese); }
+
+std::string note_on(const Analysis& analysis, std::size_t ply) {
+  const auto line_from = [&](std::size_t at) {
+    return to_japanese(analysis.game.positions()[at], analysis.better_line(at), analysis.move_before(at));
+  };
+  const Finding& finding = analysis.findings[ply];
+  std::string note = fmt::format("{}{}", kEval, finding.evaluation.centipawns());
+  if (const int mate = finding.evaluation.mate; mate != 0) {
+    note += fmt::format("\n#詰み={}勝ち:{}手", mate > 0 ? "先手" : "後手", std::abs(mate));
+  }
+  if (const Judgement judgement = ply > 0 ? analysis.judge(ply - 1) : Judgement(); judgement.mark != Mark::kNone) {
+    note += fmt::format("\n{}{}% → {}%\n{}{}", bracketed(judgement.mark), percent(judgement.before),
+                        percent(judgement.after), kBetter, line_from(ply - 1));
+  }
+  if (!finding.line.empty()) note += "\n#読み筋=" + line_from(ply);
+  if (finding.nodes > 0) note += fmt::format("\n#ノード数={}", finding.nodes);
+  return note.append(kSignature);
+}
+
+void add_better_lines(Record& record, const Analysis& analysis) {
+  std::set<std::pair<std::size_t, std::uint16_t>> present;
+  for (const Variation& variation : record.variations) {
+    if (variation.parent != Variation::kMainLine || variation.moves.empty()) continue;
+    present.emplace(variation.ply, variation.moves.front().move.bits());
+  }
+  for (std::size_t ply = 0; ply < record.moves.size(); ++ply) {
+    if (analysis.judge(ply).mark == Mark::kNone) continue;
+    const std::vector<Move> line = analysis.better_line(ply);
+    if (present.contains({ply, line.front().bits()}) || ply + line.size() > kMaxGameMoves) continue;
+    Variation& variation = record.variations.emplace_back();
+    variation.ply = ply;
+    for (const Move move : line) variation.moves.push_back({.move = move});
+  }
+}
+
+}  // namespace
+
+Record annotated(Record record, const Analysis& analysis) {
+  for (std::size_t ply = 0; ply <= record.moves.size(); ++ply) {
+    std::string& comment = ply == 0 ? record.comment : record.moves[ply - 1].comment;
+    // The readers take a move's eval from a note if it has no other, and it must not outlive that note.
+    const std::optional<Note> old = take_note(comment);
+    if (old && ply > 0 && record.moves[ply - 1].eval == old->eval) record.moves[ply - 1].eval.reset();
+    comment.append(comment.empty() ? "" : "\n").append(note_on(analysis, ply));
+  }
+  add_better_lines(record, analysis);
+  return record;
+}
+
+std::optional<Note> take_note(std::string& comment) {
+  const std::size_t end = comment.find(kSignature);
+  const std::size_t start = end == std::string::npos ? end : comment.rfind(kEval, end);
+  if (start == std::string::npos) return std::nullopt;
+  Note note;
+  for (std::string_view rest = std::string_view(comment).substr(start, end - start); !rest.empty();) {
+    std::string_view line = base::take_line(rest);
+    if (base::take_prefix(line, kEval)) note.eval = base::parse_number<int>(line).value_or(0);
+    if (base::take_prefix(line, kBetter)) note.better = line;
+    for (const Mark mark : {Mark::kDubious, Mark::kMistake, Mark::kBlunder, Mark::kMissedMate}) {
+      if (!base::take_prefix(line, bracketed(mark))) continue;
+      note.mark = mark;
+      note.change = line;
+    }
+  }
+  comment = std::string(base::trim(comment.substr(0, start))) + comment.substr(end + kSignature.size());
+  return note;
+}
+
+}  // namespace yagura::play

@@ -1,0 +1,239 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "play/analysis/notes.h"
+#include "play/analysis/report.h"
+#include "play/analysis/wording.h"
+#include "shogi/japanese.h"
+
+namespace yagura::play {
+namespace {
+
+using namespace shogi;
+
+constexpr std::string_view kStyle = R"(
+body { font: 15px/1.6 system-ui, sans-serif; color: #26211c; background: #fbf8f2; max-width: 960px; margin: 2em auto;
+       padding: 0 1em; overflow-wrap: anywhere }
+table { border-collapse: collapse } th, td { padding: .15em .7em; text-align: left; border-bottom: 1px solid #e6dfd2 }
+td { vertical-align: top; white-space: nowrap } td:last-child { white-space: pre-wrap }
+svg { display: block; max-width: 100% } svg text { text-anchor: middle; font-size: 12px }
+.diagram text { font-family: "Noto Serif CJK JP", "Yu Mincho", serif } .diagram .piece { font-size: 26px }
+figure { display: inline-block; vertical-align: top; width: 420px; max-width: 100%; margin: 0 2em 2em 0 }
+figure:target { outline: 3px solid #d9a520; outline-offset: 8px } a { color: inherit }
+)";
+constexpr std::string_view kPlayedColour = "#d0342c";
+constexpr std::string_view kBetterColour = "#18864b";
+constexpr int kCell = 34, kLeft = 56, kTop = 24;  // Of a diagram.
+
+std::string as_text(std::string_view text) {
+  std::string out;
+  for (const char c : text) {
+    const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
+    out += special ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  }
+  return out;
+}
+
+int x_of(Square square) { return kLeft + (8 - file_of(square)) * kCell + kCell / 2; }
+int y_of(Square square) { return kTop + rank_of(square) * kCell + kCell / 2; }
+
+// A column down the side of the board, upside down for White, as in print.
+std::string hand_column(const Position& position, Color side) {
+  std::string letters = side == kBlack ? "▲" : "△";
+  for (auto kind = std::rbegin(kHandKinds); kind != std::rend(kHandKinds); ++kind) {
+    const int count = position.hand(side).count(*kind);
+    if (count > 0) letters.append(japanese_letter(*kind)).append(count > 1 ? kanji_number(count) : "");
+  }
+  constexpr std::size_t kBytesALetter = 3;
+  std::string svg;
+  for (std::size_t i = 0; i < letters.size() / kBytesALetter; ++i) {
+    svg += fmt::format(R"(<text x="400" y="{}" style="font-size:18px">{}</text>)", kTop + 16 + 19 * i,
+                       letters.substr(i * kBytesALetter, kBytesALetter));
+  }
+  return fmt::format(R"-(<g transform="rotate({} {} {})">{}</g>)-", 180 * side, x_of(40), y_of(40), svg);
+}
+
+// A ring on the destination, with a stroke from the origin or the letter of the dropped piece.
+std::string pointer(Move move, std::string_view colour) {
+  const int x = x_of(move.to());
+  const int y = y_of(move.to());
+  const std::string source =
+      move.is_drop() ? fmt::format(R"(<text x="{}" y="{}" style="font-size:20px" stroke="none" fill="{}">{}</text>)", x,
+                                   y + 7, colour, japanese_letter(move.dropped()))
+                     : fmt::format(R"(<path d="M{} {}L{} {}" stroke-width="6" stroke-linecap="round" opacity=".45"/>)",
+                                   x_of(move.from()), y_of(move.from()), x, y);
+  return fmt::format(R"(<g stroke="{}" fill="none"><circle cx="{}" cy="{}" r="16" stroke-width="2.5"/>{}</g>)", colour,
+                     x, y, source);
+}
+
+std::string diagram(const Position& position, std::string_view pointers) {
+  std::string svg = fmt::format(R"(<rect x="{0}" y="{1}" width="{2}" height="{2}" fill="#f3d9a0" stroke="#3a2a14"/>)",
+                                kLeft, kTop, 9 * kCell);
+  for (int i = 0; i < 9; ++i) {
+    svg += fmt::format(R"(<path d="M{0} {1}v{2}M{3} {4}h{2}" stroke="#3a2a14" stroke-width=".6"/>)", kLeft + i * kCell,
+                       kTop, 9 * kCell, kLeft, kTop + i * kCell);
+    svg += fmt::format(R"(<text x="{}" y="{}">{}</text><text x="{}" y="{}">{}</text>)", x_of(make_square(i, 0)),
+                       kTop - 6, i + 1, kLeft + 9 * kCell + 11, y_of(i) + 4, kanji_number(i + 1));
+  }
+  for (Square square = 0; square < kSquares; ++square) {
+    const Piece piece = position.piece_on(square);
+    if (piece == kNoPiece) continue;
+    svg += fmt::format(R"-(<text class="piece" y="10" transform="translate({} {})rotate({})"{}>{}</text>)-",
+                       x_of(square), y_of(square), 180 * color_of(piece),
+                       is_promoted(kind_of(piece)) ? R"( fill="#b3140f")" : "", japanese_letter(kind_of(piece)));
+  }
+  return fmt::format(R"(<svg class="diagram" width="420" viewBox="0 0 420 340" role="img">{}{}{}{}</svg>)", svg,
+                     hand_column(position, kBlack), hand_column(position, kWhite), pointers);
+}
+
+class Page {
+ public:
+  Page(const Record& record, const Analysis& analysis, bool japanese)
+      : record_(record), analysis_(analysis), japanese_(japanese), outcome_(outcome_of(record, analysis)) {}
+
+  std::string html() const {
+    return fmt::format(
+        "<!DOCTYPE html>\n<html lang=\"{0}\">\n<meta charset=\"utf-8\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width\">\n<title>{1}</title>\n<style>{2}</style>\n"
+        "<h1>{1}</h1>\n{3}\n{4}\n{5}\n<h2>{6}</h2>\n{7}\n<h2>{8}</h2>\n{9}\n</html>\n",
+        say("en", "ja"), fmt::format("▲{} – △{}", name(kBlack), name(kWhite)), kStyle, summary(), graph(), tallies(),
+        say("Turning points", "ポイントの局面"), figures(), say("Moves", "指し手"), move_table());
+  }
+
+ private:
+  std::string_view say(std::string_view english, std::string_view japanese) const {
+    return japanese_ ? japanese : english;
+  }
+  std::string_view say(Mark mark) const { return say(names_of(mark).english, names_of(mark).japanese); }
+  std::size_t moves() const { return record_.moves.size(); }
+  const Position& position(std::size_t ply) const { return analysis_.game.positions()[ply]; }
+  std::string name(Color side) const {
+    return record_.names[side].empty() ? side_name(side, record_.start, japanese_) : as_text(record_.names[side]);
+  }
+  std::string played(std::size_t ply) const {
+    return fmt::format("{} {}", ply + 1,
+                       to_japanese(position(ply), record_.moves[ply].move, analysis_.move_before(ply)));
+  }
+  std::string better(std::size_t ply) const {
+    return to_japanese(position(ply), analysis_.better_line(ply), analysis_.move_before(ply));
+  }
+
+  std::string summary() const {
+    std::string html = "<p>";
+    for (const std::string_view key : {"EVENT", "START_TIME"}) {
+      if (!record_.header(key).empty()) html += as_text(record_.header(key)) + " · ";
+    }
+    html += fmt::format("{}{} · {}", moves(), say(" moves", "手"), outcome_text(outcome_, record_.start, japanese_));
+    if (const auto ply = analysis_.losing_move(outcome_.result)) {
+      html +=
+          fmt::format(R"( · {}<a href="#d{}">{}</a>)", say("The game was lost at ", "敗着は "), *ply + 1, played(*ply));
+    }
+    return html + "</p>";
+  }
+
+  std::string graph() const {
+    const auto x = [&](std::size_t ply) {
+      return 44 + 900 * static_cast<double>(ply) / static_cast<double>(std::max<std::size_t>(moves(), 1));
+    };
+    const auto y = [](double win_rate) { return 210 - 200 * win_rate; };
+    std::string svg;
+    for (const int level : {0, 25, 50, 75, 100}) {
+      svg += fmt::format(R"(<path d="M44 {0}h900" stroke="#d8d0c0"/><text x="20" y="{0}" dy="4">{1}%</text>)",
+                         y(level / 100.0), level);
+    }
+    for (std::size_t ply = 0; ply <= moves(); ply += 10 * (moves() / 200 + 1)) {
+      svg += fmt::format(R"(<text x="{:.1f}" y="232">{}</text>)", x(ply), ply);
+    }
+    std::string points;
+    std::string dots;
+    for (std::size_t ply = 0; ply <= moves(); ++ply) {
+      const float rate = analysis_.findings[ply].evaluation.win_rate;
+      points += fmt::format("{:.1f},{:.1f} ", x(ply), y(rate));
+      if (ply == 0) continue;
+      const Mark mark = analysis_.judge(ply - 1).mark;
+      const bool marked = mark != Mark::kNone;
+      dots += fmt::format(R"(<a href="#{}{}"><circle cx="{:.1f}" cy="{:.1f}" r="5.5" fill="{}">)"
+                          "<title>{} {}% {}</title></circle></a>",
+                          marked ? 'd' : 'm', ply, x(ply), y(rate), marked ? names_of(mark).colour : "transparent",
+                          played(ply - 1), percent(rate), say(mark));
+    }
+    return fmt::format(R"(<h2>{0}{1}</h2><svg width="960" viewBox="0 0 960 240" role="img">{2})"
+                       R"(<polygon points="44,110 {3}{4:.1f},110" fill="#2b4a78" opacity=".14"/>)"
+                       R"(<polyline points="{3}" fill="none" stroke="#2b4a78" stroke-width="2"/>{5}</svg>)",
+                       side_name(kBlack, record_.start, japanese_), say("'s win rate", "の勝率"), svg, points,
+                       x(moves()), dots);
+  }
+
+  std::string tallies() const {
+    static constexpr Mark kMarks[] = {Mark::kDubious, Mark::kMistake, Mark::kBlunder, Mark::kMissedMate};
+    std::string html = fmt::format("<table><tr><th><th>{}", say("best moves", "最善手"));
+    for (const Mark mark : kMarks) html += fmt::format("<th>{}", say(mark));
+    for (const Color side : {kBlack, kWhite}) {
+      std::array<int, std::size(kMarks) + 1> counts{};
+      int best = 0;
+      int all = 0;
+      for (std::size_t ply = side == record_.start.side_to_move() ? 0 : 1; ply < moves(); ply += 2, ++all) {
+        const Judgement judgement = analysis_.judge(ply);
+        ++counts[static_cast<int>(judgement.mark)];
+        best += judgement.best;
+      }
+      html += fmt::format("<tr><th>{}<td>{} / {}", name(side), best, all);
+      for (const Mark mark : kMarks) html += fmt::format("<td>{}", counts[static_cast<int>(mark)]);
+    }
+    return html + "</table>";
+  }
+
+  std::string figures() const {
+    std::string html;
+    for (std::size_t ply = 0; ply < moves(); ++ply) {
+      const Judgement judgement = analysis_.judge(ply);
+      if (judgement.mark == Mark::kNone) continue;
+      const std::string pointers = pointer(record_.moves[ply].move, kPlayedColour) +
+                                   pointer(analysis_.findings[ply].line.front(), kBetterColour);
+      html += fmt::format(R"(<figure id="d{}">{}<figcaption><b style="color:{}">{}</b> {} {}% → {}%<br>)"
+                          R"(<b style="color:{}">{}</b> {}</figcaption></figure>)",
+                          ply + 1, diagram(position(ply), pointers), kPlayedColour, played(ply), say(judgement.mark),
+                          percent(judgement.before), percent(judgement.after), kBetterColour, say("Better", "最善"),
+                          better(ply));
+    }
+    return html + fmt::format("<figure>{}<figcaption>{}</figcaption></figure>", diagram(position(moves()), ""),
+                              say("The last position", "終局図"));
+  }
+
+  std::string move_table() const {
+    std::string html = fmt::format("<table><tr><th>{}<th>▲%<th>{}<th><th>{}<th>{}", say("move", "指し手"),
+                                   say("eval", "評価値"), say("best", "最善手"), say("comment", "コメント"));
+    for (std::size_t ply = 0; ply < moves(); ++ply) {
+      const Judgement judgement = analysis_.judge(ply);
+      const Evaluation& after = analysis_.findings[ply + 1].evaluation;
+      const std::vector<Move>& line = analysis_.findings[ply].line;
+      const std::string eval = after.mate == 0 ? std::to_string(after.centipawns())
+                                               : fmt::format("{}{}", say("mate ", "詰 "), std::abs(after.mate));
+      const std::string mark =
+          judgement.mark == Mark::kNone ? "" : fmt::format(R"(<a href="#d{}">{}</a>)", ply + 1, say(judgement.mark));
+      const std::string best =
+          judgement.best || line.empty() ? "" : to_japanese(position(ply), line.front(), analysis_.move_before(ply));
+      std::string comment = record_.moves[ply].comment;
+      take_note(comment);
+      html += fmt::format("\n<tr id=\"m{}\"><td>{}<td>{}<td>{}<td>{}<td>{}<td>{}</td>", ply + 1, played(ply),
+                          percent(after.win_rate), eval, mark, best, as_text(comment));
+    }
+    return html + "</table>";
+  }
+
+  const Record& record_;
+  const Analysis& analysis_;
+  bool japanese_;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+std::string analysis_page(const Record& record, const Analysis& analysis, bool japanese) {
+  return Page(record, analysis, japanese).html();
+}
+
+}  // namespace yagura::play

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "play/analysis/analyzer.h"
+#include "play/analysis/notes.h"
+#include "play/analysis/report.h"
+#include "runtime/synthetic.h"
+#include "shogi/record_file.h"
+#include "shogi/sfen.h"
+#include "tests/search/material_evaluator.h"
+#include "tests/support/support.h"
+
+namespace yagura::play {
+namespace {
+
+using namespace shogi;
+
+// Black leaves the bishop to be taken, and White takes it.
+constexpr std::string_view kHangsABishop = "startpos moves 7g7f 3c3d 8h5e 2b5e 2g2f";
+// Black mates in three, starting with 9f5b+.
+constexpr std::string_view kProblem = "sfen 3sks3/9/4S4/9/9/B8/9/9/8K b S2rb4g4n4l18p 1";
+
+class AnalysisTest : public testing::Test {
+ protected:
+  Analysis analyze(std::string_view game, std::uint64_t nodes = 600) {
+    return *Analyzer(evaluator_, nodes).analyze(parse_usi_game(game));
+  }
+
+  tests::EvaluatorControls controls_;
+  tests::MaterialEvaluator evaluator_{controls_};
+};
+
+TEST_F(AnalysisTest, MarksTheMoveThatLosesMaterial) {
+  const Analysis analysis = analyze(kHangsABishop, 3000);
+  EXPECT_EQ(analysis.judge(0).mark, Mark::kNone);
+  EXPECT_GE(analysis.judge(2).mark, Mark::kMistake);
+  EXPECT_TRUE(analysis.judge(3).best);
+  EXPECT_LT(analysis.findings[4].evaluation.win_rate, 0.35F);  // Black's view, whoever moves.
+  EXPECT_LT(analysis.findings[3].evaluation.win_rate, 0.35F);
+  EXPECT_EQ(analysis.losing_move(Result::kWhiteWins), 2);
+  EXPECT_EQ(analysis.losing_move(Result::kDraw), std::nullopt);
+}
+
+TEST_F(AnalysisTest, FollowsAMateToItsEnd) {
+  const Analysis start = analyze(kProblem);
+  const Analysis analysis = analyze(std::string(kProblem) + " moves " + to_usi(start.findings[0].line));
+  ASSERT_EQ(analysis.findings.size(), 4);
+  for (int ply = 0; ply < 4; ++ply) {
+    EXPECT_EQ(analysis.findings[ply].evaluation.mate, 3 - ply);
+    EXPECT_EQ(analysis.findings[ply].evaluation.win_rate, 1);
+    if (ply < 3) {
+      EXPECT_EQ(analysis.judge(ply).mark, Mark::kNone);
+    }
+  }
+}
+
+TEST_F(AnalysisTest, AQuietMoveOrAFailingCheckMissesTheMate) {
+  for (const char* move : {"1i1h", "S*5b"}) {
+    EXPECT_EQ(analyze(std::string(kProblem) + " moves " + move, 20).judge(0).mark, Mark::kMissedMate) << move;
+  }
+}
+
+TEST_F(AnalysisTest, AnotherMateIsNotAMiss) {
+  for (const char* mate : {"G*1b", "G*2b"}) {
+    const Analysis analysis = analyze(std::string("sfen 8k/9/7+P1/9/9/9/9/9/K8 b G 1 moves ") + mate, 20);
+    EXPECT_TRUE(analysis.findings[0].has_mate);
+    EXPECT_EQ(analysis.judge(0).mark, Mark::kNone);
+  }
+}
+
+TEST_F(AnalysisTest, RepetitionEndsLevel) {
+  std::string game = "startpos moves";
+  for (int i = 0; i < 3; ++i) game += " 5i5h 5a5b 5h5i 5b5a";
+  const Finding last = analyze(game, 20).findings.back();
+  EXPECT_EQ(last.evaluation.win_rate, 0.5F);
+  EXPECT_TRUE(last.line.empty());
+}
+
+TEST_F(AnalysisTest, EveryPositionGetsItsNodesOnManyThreads) {
+  const auto evaluator = runtime::open_synthetic_evaluator();
+  Analyzer analyzer(*evaluator, 300);
+  for (const std::string_view game : {kHangsABishop, std::string_view("startpos")}) {
+    std::size_t reports = 0;
+    const Analysis analysis = *analyzer.analyze(parse_usi_game(game), [&](std::size_t, const Finding&) { ++reports; });
+    EXPECT_EQ(reports, analysis.findings.size());
+    for (const Finding& finding : analysis.findings) EXPECT_EQ(finding.nodes, 300);
+  }
+}
+
+TEST_F(AnalysisTest, StopsAndFailsCleanly) {
+  const Game game = parse_usi_game(kHangsABishop);
+  std::atomic<bool> stop = false;
+  EXPECT_FALSE(Analyzer(evaluator_, 50)
+                   .analyze(
+                       game, [&](std::size_t, const Finding&) { stop = true; }, &stop));
+  controls_.failing = true;
+  EXPECT_TRUE(tests::fails_with([&] { analyze(kHangsABishop); }, "fell off the bus"));
+  controls_.policy_only = true;
+  EXPECT_TRUE(tests::fails_with([&] { analyze(kHangsABishop); }, "no value head"));
+}
+
+TEST_F(AnalysisTest, NotesReadBackAndReplaceOnlyTheirOwn) {
+  const Analysis analysis = analyze(std::string(kProblem) + " moves 1i1h", 20);
+  Record record(analysis.game);
+  record.moves[0].comment = "痛恨\n#評価値=77\n#エンジン=another";
+  const tests::TemporaryFolder folder;
+  write_analysis(folder / "once.kif", record, analysis, false);
+  Record read = read_records(folder / "once.kif").front();
+  EXPECT_TRUE(read.comment.starts_with("#評価値=30000\n#詰み=先手勝ち:3手\n#読み筋=▲５二角成")) << read.comment;
+  ASSERT_EQ(read.variations.size(), 1);
+  EXPECT_EQ(read.game(0).outcome().ending, Ending::kMate);
+
+  write_analysis(folder / "twice.kif", read, analysis, false);
+  EXPECT_EQ(base::read_file(folder / "twice.kif"), base::read_file(folder / "once.kif"));
+  const std::optional<Note> note = take_note(read.moves[0].comment);
+  ASSERT_TRUE(note);
+  EXPECT_EQ(note->mark, Mark::kMissedMate);
+  EXPECT_EQ(note->eval, analysis.findings[1].evaluation.centipawns());
+  EXPECT_EQ(read.moves[0].comment, record.moves[0].comment);
+}
+
+TEST_F(AnalysisTest, NamesAndCommentsStayText) {
+  const std::string markup = "</title><script src=\"x\">&amp;";
+  const Analysis analysis = analyze(std::string(kProblem) + " moves 1i1h", 20);
+  Record record(analysis.game);
+  record.names = {markup, markup};
+  record.headers = {{"EVENT", markup}};
+  record.moves[0].comment = markup;
+  for (const bool japanese : {false, true}) {
+    const std::string page = analysis_page(record, analysis, japanese);
+    EXPECT_EQ(page.find("<script"), std::string::npos);
+    EXPECT_NE(page.find("&#60;script src=&#34;x&#34;&#62;&#38;amp;"), std::string::npos);
+    EXPECT_NE(page.find("<figure id=\"d1\">"), std::string::npos);
+    EXPECT_NE(page.find(japanese ? "詰み逃し" : "missed mate"), std::string::npos);
+  }
+  const auto json = nlohmann::json::parse(analysis_json(record, analysis));
+  EXPECT_EQ(json["black"], markup);
+  EXPECT_EQ(json["moves"][0]["mark"], "missed mate");
+  EXPECT_EQ(json["positions"][0]["line"][0], "9f5b+");
+}
+
+}  // namespace
+}  // namespace yagura::play
