@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QString>
+#include <functional>
+#include <vector>
+
+#include "apps/gui/state/session.h"
+#include "apps/gui/widgets/vault.h"
+
+class QWidget;
+
+namespace yagura::apps {
+
+// Records on their way in and out of a session: files, the clipboard and the vault. A failure is shown, not thrown, and
+// leaves the open game alone.
+class Documents {
+ public:
+  using Notify = std::function<void(const QString& message, bool is_error)>;
+
+  Documents(Session& session, const base::Path& folder, QWidget* window, Notify notify);
+
+  void recover();
+  // Call it after every change. False if the open game could not be kept.
+  bool keep();
+  // These ask only if the vault fails. False if the player would rather not lose the game.
+  bool make_room();
+  bool may_close();
+
+  void open(const base::Path& path);
+  void paste();
+  void save(const base::Path& path);
+  void export_analysis(const base::Path& path);
+
+  // The same, with a file dialog first.
+  void ask_open();
+  void ask_open_put_away();
+  void ask_save();
+  void ask_export_analysis();
+  QString ask_network();
+
+ private:
+  bool attempt(const QString& failure, const std::function<void()>& action);
+  bool agrees_to_lose();
+  const shogi::Record* pick(const std::vector<shogi::Record>& records);
+  QString ask(const QString& title, const QStringList& filters, bool saving);
+
+  Session& session_;
+  Vault vault_;
+  QWidget* window_;
+  Notify notify_;
+  QString last_folder_;
+};
+
+}  // namespace yagura::apps

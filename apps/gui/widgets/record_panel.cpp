@@ -1,0 +1,136 @@
+#include "apps/gui/widgets/record_panel.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QPlainTextEdit>
+#include <QToolButton>
+#include <QTreeWidget>
+#include <utility>
+
+#include "apps/gui/widgets/theme.h"
+#include "apps/gui/widgets/words.h"
+#include "play/analysis/notes.h"
+#include "play/analysis/wording.h"
+#include "shogi/japanese.h"
+
+namespace yagura::apps {
+namespace {
+
+enum Column : std::uint8_t { kNumber, kMove, kMark, kFork, kTime, kColumns };
+
+QString mark_name(play::Mark mark) { return say(play::names_of(mark).english, play::names_of(mark).japanese); }
+
+}  // namespace
+
+RecordPanel::RecordPanel(Session& session, const QList<QAction*>& steps)
+    : session_(session), moves_(new QTreeWidget), variations_(new QComboBox), comment_(new QPlainTextEdit) {
+  moves_->setObjectName("moves");
+  moves_->setColumnCount(kColumns);
+  moves_->setHeaderHidden(true);
+  moves_->setRootIsDecorated(false);
+  moves_->setUniformRowHeights(true);
+  moves_->setAlternatingRowColors(true);
+  moves_->setFrameShape(QFrame::NoFrame);
+  moves_->setFocusPolicy(Qt::NoFocus);  // The arrow keys are the window's.
+  moves_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  int column = 0;
+  for (const int width : {44, 138, 92, 22, 40}) moves_->setColumnWidth(column++, width);
+  connect(moves_, &QTreeWidget::itemPressed, this,
+          [this](QTreeWidgetItem* item) { session_.go_to(moves_->indexOfTopLevelItem(item)); });
+
+  variations_->setObjectName("variations");
+  variations_->setFocusPolicy(Qt::NoFocus);
+  connect(variations_, &QComboBox::activated, this, [this](int index) { session_.choose(index); });
+  auto* buttons = new QHBoxLayout;
+  for (QAction* step : steps) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(step);
+    button->setAutoRepeat(true);
+    button->setMinimumWidth(36);
+    button->setFocusPolicy(Qt::NoFocus);
+    buttons->addWidget(button);
+  }
+  buttons->addWidget(variations_, 1);
+
+  comment_->setObjectName("comment");
+  comment_->setReadOnly(true);
+  comment_->setFrameShape(QFrame::NoFrame);
+  comment_->setFocusPolicy(Qt::NoFocus);
+  comment_->setFixedHeight(120);
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(moves_, 1);
+  layout->addLayout(buttons);
+  layout->addWidget(comment_);
+}
+
+void RecordPanel::refresh() {
+  const bool revised = std::exchange(revision_, session_.revision()) != session_.revision();
+  if (revised) list_moves();
+  if (std::exchange(cursor_, session_.tree().cursor()) != session_.tree().cursor() || revised) show_cursor();
+}
+
+QString RecordPanel::name_of(std::size_t step, const GameTree::Node& node) const {
+  const GameTree& tree = session_.tree();
+  if (step == 0) return say("Start", "開始局面");
+  if (!node.entry.move) return text(play::ending_name(node.outcome.ending, in_japanese()));
+  return text(shogi::to_japanese(tree.game().positions()[step - 1], node.entry.move, tree.move_before(step - 1)));
+}
+
+// Rows are rewritten in place, which keeps the scroll position and spares those that have not changed.
+void RecordPanel::list_moves() {
+  const GameTree& tree = session_.tree();
+  const int rows = static_cast<int>(tree.last_step()) + 1;
+  while (moves_->topLevelItemCount() > rows) delete moves_->takeTopLevelItem(moves_->topLevelItemCount() - 1);
+  while (moves_->topLevelItemCount() < rows) {
+    auto* row = new QTreeWidgetItem(moves_);
+    for (const int column : {kNumber, kTime}) {
+      row->setForeground(column, QColor(kQuietColour));
+      row->setData(column, Qt::TextAlignmentRole, (Qt::AlignRight | Qt::AlignVCenter).toInt());
+    }
+    row->setForeground(kFork, QColor(kGoldColour));
+  }
+  for (int step = 0; step < rows; ++step) {
+    const GameTree::Node& node = tree.node(step);
+    const long long seconds = node.entry.time_ms.value_or(0) / 1000;
+    QTreeWidgetItem& row = *moves_->topLevelItem(step);
+    row.setText(kNumber, node.entry.move ? QString::number(step) + "  " : QString());
+    row.setText(kMove, name_of(step, node));
+    row.setText(kMark, mark_name(node.mark));
+    if (node.mark != play::Mark::kNone) row.setForeground(kMark, QColor(text(play::names_of(node.mark).colour)));
+    row.setText(kFork, tree.alternatives(step).size() > 1 ? "+" : "");
+    row.setText(kTime, node.entry.time_ms ? QString::asprintf("%lld:%02lld ", seconds / 60, seconds % 60) : QString());
+  }
+}
+
+void RecordPanel::show_cursor() {
+  const GameTree& tree = session_.tree();
+  const GameTree::Node& node = tree.node(cursor_);
+  moves_->setCurrentItem(moves_->topLevelItem(static_cast<int>(cursor_)));
+  moves_->scrollToItem(moves_->currentItem());
+
+  const std::vector<const GameTree::Node*> alternatives = tree.alternatives(cursor_);
+  variations_->clear();
+  variations_->setEnabled(alternatives.size() > 1);
+  for (const GameTree::Node* alternative : alternatives) {
+    const QString kind = variations_->count() == 0 ? say("Main: ", "本譜：") : say("Variation: ", "変化：");
+    variations_->addItem(alternatives.size() > 1 ? kind + name_of(cursor_, *alternative)
+                                                 : say("No variations", "変化なし"));
+    if (alternative == &node) variations_->setCurrentIndex(variations_->count() - 1);
+  }
+
+  std::string comment = node.entry.comment;
+  QString heading;
+  if (const auto note = play::take_note(comment); note && note->mark != play::Mark::kNone) {
+    heading = say("%1: %2\nBetter: %3\n", "%1　%2\n最善手順：%3\n")
+                  .arg(mark_name(note->mark), text(note->change), text(note->better));
+    heading[0] = heading[0].toUpper();
+  }
+  if (cursor_ == 0) {
+    for (const shogi::Header& header : tree.cover().headers) heading += text(header.key + ": " + header.value + '\n');
+  }
+  comment_->setPlainText((heading + text(comment)).trimmed());
+}
+
+}  // namespace yagura::apps

@@ -1,0 +1,15 @@
+#pragma once
+
+namespace yagura::apps {
+
+// A dark room, so that the wood stands out.
+inline constexpr const char* kTextColour = "#ece6d8";
+inline constexpr const char* kQuietColour = "#a3a596";
+inline constexpr const char* kGoldColour = "#e2b659";
+inline constexpr const char* kAlarmColour = "#ff7565";
+inline constexpr const char* kPanelColour = "#181b19";
+
+// Style, colours and font, for the whole application. Call it once the locale is set.
+void apply_theme();
+
+}  // namespace yagura::apps

@@ -1,0 +1,28 @@
+#pragma once
+
+// The app's two languages, and text on its way into widgets.
+
+#include <QString>
+#include <string_view>
+
+#include "base/file.h"
+
+class QLabel;
+
+namespace yagura::apps {
+
+// By Qt's default locale, which is the system's unless it was set.
+bool in_japanese();
+
+inline QString text(std::string_view utf8) { return QString::fromUtf8(utf8.data(), std::ssize(utf8)); }
+inline QString say(std::string_view english, std::string_view japanese) {
+  return text(in_japanese() ? japanese : english);
+}
+
+inline base::Path to_path(const QString& name) { return name.toStdU16String(); }
+inline QString from_path(const base::Path& path) { return QString::fromStdU16String(path.u16string()); }
+
+// Qt's labels take text that looks like HTML for HTML. This one does not, and wraps instead of widening the window.
+QLabel* plain_label(const char* name);
+
+}  // namespace yagura::apps

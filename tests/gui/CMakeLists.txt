@@ -1,0 +1,23 @@
+if(NOT TARGET yagura_gui)
+  return()
+endif()
+find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gui_test ${sources})
+target_link_libraries(gui_test PRIVATE yagura_test_support yagura_gui yagura_synthetic Qt6::Test)
+set_target_properties(gui_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+if(NOT MSVC)
+  target_compile_options(gui_test PRIVATE -O0)
+endif()
+
+# One test for ctest, so that the X server and the fonts start once. It never uses the desktop's display.
+find_program(XVFB_RUN xvfb-run)
+if(XVFB_RUN)
+  set(display ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1400x900x24")
+  set(platform xcb)
+else()
+  set(platform offscreen)
+endif()
+add_test(NAME gui.window COMMAND ${display} $<TARGET_FILE:gui_test> -platform ${platform})
+set_tests_properties(gui.window PROPERTIES LABELS gui TIMEOUT 600)
