@@ -21,7 +21,8 @@ void for_each_input_record(const base::Path& input, const std::function<void(con
       for (;;) {
         std::optional<shogi::Record> record;
         try {
-          if (!(record = reader.next())) return;
+          record = reader.next();
+          if (!record) return;
         } catch (const base::Error& error) {
           if (!on_broken) throw;
           on_broken(error.what());

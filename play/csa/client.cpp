@@ -18,7 +18,8 @@ GameOffer receive_offer(Connection& server) {
   std::vector<std::string> lines;
   std::size_t bytes = 0;
   for (std::string line; (line = server.receive()) != "END Game_Summary"; lines.push_back(line)) {
-    if ((bytes += line.size()) > kMostBytes) base::fail("the game summary is over {} bytes", kMostBytes);
+    bytes += line.size();
+    if (bytes > kMostBytes) base::fail("the game summary is over {} bytes", kMostBytes);
   }
   try {
     return parse_game_offer(lines);

@@ -12,19 +12,18 @@ using namespace std::chrono_literals;
 namespace {
 
 // A blank would split the LOGIN line, and a word after the password would change the protocol.
-const Account& checked(const Account& account) {
+base::LineChannel connect_for(const Account& account) {
   const auto is_word = [](const std::string& text) {
     return !text.empty() && std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
   };
   if (!is_word(account.name)) base::fail("the name must be printable ASCII without blanks");
   if (!is_word(account.password)) base::fail("the password must be printable ASCII without blanks");
-  return account;
+  return base::connect_to(account.host, account.port, 30s);
 }
 
 }  // namespace
 
-Connection::Connection(const Account& account)
-    : channel_(base::connect_to(checked(account).host, account.port, 30s)), keep_alive_(account.keep_alive) {
+Connection::Connection(const Account& account) : channel_(connect_for(account)), keep_alive_(account.keep_alive) {
   send(fmt::format("LOGIN {} {}", account.name, account.password));
   // The answer is not quoted, since a server may repeat what it was sent.
   const std::optional<std::string> answer = receive(30s);
