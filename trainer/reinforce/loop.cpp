@@ -280,6 +280,7 @@ class Loop {
     ranks_.sum(played);
     if (stopped()) return std::nullopt;
     std::vector<play::Points> points;
+    points.reserve(known.size());
     for (std::size_t game = 0; game < known.size(); ++game) {
       points.push_back(known[game].value_or(static_cast<play::Points>(static_cast<int>(played[game]) - 1)));
     }

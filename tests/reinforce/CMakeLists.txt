@@ -1,0 +1,6 @@
+yagura_test(reinforce LINK yagura_reinforce yagura_rollout yagura_runtime)
+add_dependencies(reinforce_test yagura)
+target_compile_definitions(reinforce_test PRIVATE YAGURA_PROGRAM="$<TARGET_FILE:yagura>")
+if(TARGET yagura_mpi)
+  target_compile_definitions(reinforce_test PRIVATE YAGURA_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()

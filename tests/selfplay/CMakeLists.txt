@@ -1,0 +1,1 @@
+yagura_test(selfplay LINK yagura_play yagura_synthetic)
