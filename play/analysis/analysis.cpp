@@ -22,10 +22,10 @@ Evaluation Evaluation::of_centipawns(int centipawns) {
 
 const MarkNames& names_of(Mark mark) {
   static constexpr MarkNames kNames[] = {{},
-                                         {"dubious", "疑問手", "?!", "#d9a520"},
-                                         {"mistake", "悪手", "?", "#ec7a2c"},
-                                         {"blunder", "大悪手", "??", "#e5484d"},
-                                         {"missed mate", "詰み逃し", "#?", "#b572e0"}};
+                                         {"dubious", "疑問手", "?!", "#b98d0c"},
+                                         {"mistake", "悪手", "?", "#e2680f"},
+                                         {"blunder", "大悪手", "??", "#dc2f3a"},
+                                         {"missed mate", "詰み逃し", "#?", "#a052d6"}};
   return kNames[static_cast<int>(mark)];
 }
 
@@ -56,12 +56,16 @@ std::vector<Move> Analysis::better_line(std::size_t ply) const {
 
 std::optional<std::size_t> Analysis::losing_move(Result result) const {
   constexpr float kPlayable = 0.35F;
+  std::optional<std::size_t> worst;
   for (std::size_t move = game.moves().size(); move-- > 0;) {
     if (result != win_for(~game.positions()[move].side_to_move())) continue;
     const Judgement judgement = judge(move);
-    if (judgement.mark != Mark::kNone && judgement.before >= kPlayable && judgement.after < 0.5F) return move;
+    if (judgement.after >= 0.5F) break;
+    const bool counts = judgement.mark != Mark::kNone && judgement.before >= kPlayable;
+    if (counts && (!worst || judgement.loss > judge(*worst).loss)) worst = move;
+    if (judgement.before >= 0.5F) break;
   }
-  return std::nullopt;
+  return worst;
 }
 
 int percent(float win_rate) { return static_cast<int>(std::lround(100 * win_rate)); }

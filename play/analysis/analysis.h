@@ -64,7 +64,7 @@ struct Analysis {
   shogi::Move move_before(std::size_t ply) const { return ply == 0 ? shogi::kNoMove : game.moves()[ply - 1]; }
   // The start of the best line from a position, short enough to read.
   std::vector<shogi::Move> better_line(std::size_t ply) const;
-  // The last marked move that took the loser from a playable position to a bad one.
+  // Of the loser's marked moves since last standing level, the costliest that was made in a playable position.
   std::optional<std::size_t> losing_move(shogi::Result result) const;
 };
 

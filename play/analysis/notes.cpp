@@ -16,6 +16,7 @@ using namespace shogi;
 // A note runs from the first of these to the second.
 constexpr std::string_view kEval = "#評価値=";
 constexpr std::string_view kSignature = "\n#エンジン=Yagura";
+constexpr std::string_view kLine = "#読み筋=";
 constexpr std::string_view kBetter = "最善手順：";
 
 std::string bracketed(Mark mark) { return fmt::format("【{}】", names_of(mark).japanese); }
@@ -33,7 +34,7 @@ std::string note_on(const Analysis& analysis, std::size_t ply) {
     note += fmt::format("\n{}{}% → {}%\n{}{}", bracketed(judgement.mark), percent(judgement.before),
                         percent(judgement.after), kBetter, line_from(ply - 1));
   }
-  if (!finding.line.empty()) note += "\n#読み筋=" + line_from(ply);
+  if (!finding.line.empty()) note += fmt::format("\n{}{}", kLine, line_from(ply));
   if (finding.nodes > 0) note += fmt::format("\n#ノード数={}", finding.nodes);
   return note.append(kSignature);
 }
@@ -76,6 +77,7 @@ std::optional<Note> take_note(std::string& comment) {
   for (std::string_view rest = std::string_view(comment).substr(start, end - start); !rest.empty();) {
     std::string_view line = base::take_line(rest);
     if (base::take_prefix(line, kEval)) note.eval = base::parse_number<int>(line).value_or(0);
+    if (base::take_prefix(line, kLine)) note.line = line;
     if (base::take_prefix(line, kBetter)) note.better = line;
     for (const Mark mark : {Mark::kDubious, Mark::kMistake, Mark::kBlunder, Mark::kMissedMate}) {
       if (!base::take_prefix(line, bracketed(mark))) continue;

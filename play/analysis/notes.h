@@ -19,6 +19,7 @@ shogi::Record annotated(shogi::Record record, const Analysis& analysis);
 struct Note {
   int eval = 0;
   Mark mark = Mark::kNone;
+  std::string line;    // The best play from here, in Japanese notation.
   std::string change;  // For a marked move, as "62% → 35%".
   std::string better;  // For a marked move, in Japanese notation.
 };

@@ -43,9 +43,9 @@ int y_of(Square square) { return kTop + rank_of(square) * kCell + kCell / 2; }
 // A column down the side of the board, upside down for White, as in print.
 std::string hand_column(const Position& position, Color side) {
   std::string letters = side == kBlack ? "▲" : "△";
-  for (auto kind = std::rbegin(kHandKinds); kind != std::rend(kHandKinds); ++kind) {
-    const int count = position.hand(side).count(*kind);
-    if (count > 0) letters.append(japanese_letter(*kind)).append(count > 1 ? kanji_number(count) : "");
+  for (const Kind kind : {kRook, kBishop, kGold, kSilver, kKnight, kLance, kPawn}) {
+    const int count = position.hand(side).count(kind);
+    if (count > 0) letters.append(japanese_letter(kind)).append(count > 1 ? kanji_number(count) : "");
   }
   constexpr std::size_t kBytesALetter = 3;
   std::string svg;
@@ -180,7 +180,7 @@ class Page {
         ++counts[static_cast<int>(judgement.mark)];
         best += judgement.best;
       }
-      html += fmt::format("<tr><th>{}<td>{} / {}", name(side), best, all);
+      html += fmt::format("<tr><th>{}{}<td>{} / {}", side == kBlack ? "▲" : "△", name(side), best, all);
       for (const Mark mark : kMarks) html += fmt::format("<td>{}", counts[static_cast<int>(mark)]);
     }
     return html + "</table>";

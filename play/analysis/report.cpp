@@ -60,7 +60,7 @@ std::string analysis_text(const Record& record, const Analysis& analysis) {
     const Move previous = analysis.move_before(ply);
     text += fmt::format("{:4} {}  {}{}, {}% -> {}%; better {}\n", ply + 1,
                         to_japanese(position, record.moves[ply].move, previous), names_of(judgement.mark).english,
-                        ply == losing ? " that lost the game" : "", percent(judgement.before), percent(judgement.after),
+                        ply == losing ? " (lost the game)" : "", percent(judgement.before), percent(judgement.after),
                         to_japanese(position, analysis.better_line(ply), previous));
   }
   return text;

@@ -41,6 +41,16 @@ TEST_F(AnalysisTest, MarksTheMoveThatLosesMaterial) {
   EXPECT_EQ(analysis.losing_move(Result::kDraw), std::nullopt);
 }
 
+TEST_F(AnalysisTest, TheLosingMoveIsTheWorstOfTheLastDecline) {
+  Analysis analysis{parse_usi_game("startpos moves 1g1f 1c1d 2g2f 2c2d 3g3f 3c3d")};
+  for (const float rate : {0.9F, 0.2F, 0.6F, 0.4F, 0.4F, 0.28F, 0.28F}) {
+    analysis.findings.push_back({{rate}, {move_from_usi("9g9f")}});
+  }
+  EXPECT_EQ(analysis.losing_move(Result::kWhiteWins), 2);
+  analysis.findings[2].evaluation.win_rate = 0.45F;  // Black no longer recovers from the first move.
+  EXPECT_EQ(analysis.losing_move(Result::kWhiteWins), 0);
+}
+
 TEST_F(AnalysisTest, FollowsAMateToItsEnd) {
   const Analysis start = analyze(kProblem);
   const Analysis analysis = analyze(std::string(kProblem) + " moves " + to_usi(start.findings[0].line));

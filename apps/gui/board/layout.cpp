@@ -48,7 +48,7 @@ QRectF BoardLayout::tray(Place::Area area) const {
 QRectF BoardLayout::plate(Color side) const {
   const QRectF stand = tray(static_cast<Place::Area>(flipped_));
   const double height = kPlateHeight * unit_;
-  return turned({stand.left(), stand.top() - height - 0.2 * unit_, stand.width(), height}, is_far(side));
+  return turned({stand.left(), stand.top() - height - kGap * unit_, stand.width(), height}, is_far(side));
 }
 
 QRectF BoardLayout::cell(Place place) const {

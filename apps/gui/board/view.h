@@ -44,6 +44,7 @@ class BoardView : public QWidget {
 
   void paint_highlights(QPainter& painter, const BoardLayout& layout) const;
   void paint_pieces(QPainter& painter, const BoardLayout& layout);
+  void paint_candidates(QPainter& painter, const BoardLayout& layout);
   void paint_promotion(QPainter& painter);
   void draw_piece(QPainter& painter, shogi::Piece piece, QPointF centre, bool upright = false);
 

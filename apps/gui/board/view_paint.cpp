@@ -37,7 +37,7 @@ void paint_arrow(QPainter& painter, QPointF from, QPointF to, double unit, std::
   painter.translate(from);
   painter.rotate(-line.angle());
   painter.setPen(QPen(QColor(255, 255, 255, rank == 0 ? 170 : 110), 1));
-  painter.setBrush(rank == 0 ? QColor(22, 112, 204, 200) : QColor(44, 96, 140, 135));
+  painter.setBrush(rank == 0 ? QColor(22, 112, 204, 200) : QColor(22, 100, 180, 150));
   painter.drawPolygon(QPolygonF({{tail, -0.55 * half},
                                  {neck, -half},
                                  {neck, -2.6 * half},
@@ -99,11 +99,7 @@ void BoardView::paintEvent(QPaintEvent* /*event*/) {
   }
   paint_highlights(painter, layout);
   paint_pieces(painter, layout);
-  for (std::size_t rank = scene_.arrows.size(); rank-- > 0;) {
-    const Move move = scene_.arrows[rank];
-    paint_arrow(painter, layout.cell(origin_of(move, scene_.setup.side_to_move)).center(),
-                layout.cell(Place::on_board(move.to())).center(), layout.unit(), rank);
-  }
+  paint_candidates(painter, layout);
   if (!scene_.banner.isEmpty()) paint_banner(painter, layout, scene_.banner);
   if (dragged_to_) draw_piece(painter, piece_at(scene_.setup, *held_), *dragged_to_);
   if (undecided_) paint_promotion(painter);
@@ -144,6 +140,23 @@ void BoardView::paint_pieces(QPainter& painter, const BoardLayout& layout) {
   const QLineF path(layout.cell(origin_of(scene_.last_move, ~scene_.setup.side_to_move)).center(),
                     layout.cell(arrival).center());
   draw_piece(painter, piece_at(scene_.setup, arrival), path.pointAt(slide_.currentValue().toDouble()));
+}
+
+// A drop is the ghost of its piece: an arrow from the stand would cross the whole board.
+void BoardView::paint_candidates(QPainter& painter, const BoardLayout& layout) {
+  for (std::size_t rank = scene_.arrows.size(); rank-- > 0;) {
+    const Move move = scene_.arrows[rank];
+    const QRectF to = layout.cell(Place::on_board(move.to()));
+    if (move.is_drop()) {
+      painter.fillRect(to.adjusted(1, 1, 0, 0), QColor(22, 112, 204, rank == 0 ? 170 : 90));
+      painter.setOpacity(0.6);
+      draw_piece(painter, make_piece(scene_.setup.side_to_move, move.dropped()), to.center());
+      painter.setOpacity(1);
+    } else {
+      const QPointF from = layout.cell(Place::on_board(move.from())).center();
+      paint_arrow(painter, from, to.center(), layout.unit(), rank);
+    }
+  }
 }
 
 void BoardView::paint_promotion(QPainter& painter) {

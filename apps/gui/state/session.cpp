@@ -127,7 +127,10 @@ void Session::make_move(RecordMove entry) {
 void Session::begin_turn() {
   Outcome outcome = tree_.game().outcome(match_->move_limit(tree_));
   if (!outcome.is_over() && tree_.ply() == kMaxGameMoves) outcome = {Ending::kMoveLimit, Result::kDraw};
-  if (outcome.is_over()) return finish(outcome);
+  if (outcome.is_over()) {
+    tree_.set_win_rate(tree_.ply(), play::Evaluation::of(outcome.result).win_rate);
+    return finish(outcome);
+  }
   turn_start_ = environment_.now();
   time_before_pause_ = {};
   set_phase(Phase::kPlaying);

@@ -94,7 +94,7 @@ class Session {
   // Call it often: it ends the game when a flag falls.
   void tick();
 
-  // Not during a game. While one is paused, only the position can be studied.
+  // During a game only the position can be studied, and the game is paused for it.
   void set_study(Study study);
 
  private:

@@ -42,8 +42,8 @@ void Session::load_network(const std::string& model, std::function<void(const st
 }
 
 void Session::set_study(Study study) {
-  const bool allowed = phase_ == Phase::kReview || (phase_ == Phase::kPaused && study <= Study::kPosition);
-  if (!allowed) return listener_.changed();
+  if (phase_ != Phase::kReview && study > Study::kPosition) return;
+  pause();
   study_ = study;
   if (study == Study::kGame) tree_.choose_main_line();
   ++revision_;

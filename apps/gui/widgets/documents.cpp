@@ -64,6 +64,7 @@ bool Documents::make_room() {
     const QString path = from_path(vault_.put_away(session_.tree().record()));
     notify_(say("The previous game is kept as %1", "前の棋譜は %1 に保存しました").arg(path), false);
   };
+  notify_({}, false);
   return !session_.is_unsaved() ||
          attempt(say("The game could not be put away.", "棋譜を保存できませんでした。"), put_away) || agrees_to_lose();
 }

@@ -86,10 +86,10 @@ void RecordPanel::list_moves() {
   while (moves_->topLevelItemCount() < rows) {
     auto* row = new QTreeWidgetItem(moves_);
     for (const int column : {kNumber, kTime}) {
-      row->setForeground(column, QColor(kQuietColour));
+      row->setForeground(column, QColor(kFaintInkColour));
       row->setData(column, Qt::TextAlignmentRole, (Qt::AlignRight | Qt::AlignVCenter).toInt());
     }
-    row->setForeground(kFork, QColor(kGoldColour));
+    row->setForeground(kFork, QColor(kRedInkColour));
   }
   for (int step = 0; step < rows; ++step) {
     const GameTree::Node& node = tree.node(step);
@@ -108,7 +108,11 @@ void RecordPanel::show_cursor() {
   const GameTree& tree = session_.tree();
   const GameTree::Node& node = tree.node(cursor_);
   moves_->setCurrentItem(moves_->topLevelItem(static_cast<int>(cursor_)));
-  moves_->scrollToItem(moves_->currentItem());
+  constexpr int kInSight = 2;  // Moves on either side of the cursor.
+  for (const int offset : {-kInSight, kInSight}) {
+    const int row = std::clamp(static_cast<int>(cursor_) + offset, 0, moves_->topLevelItemCount() - 1);
+    moves_->scrollToItem(moves_->topLevelItem(row));
+  }
 
   const std::vector<const GameTree::Node*> alternatives = tree.alternatives(cursor_);
   variations_->clear();
@@ -122,11 +126,13 @@ void RecordPanel::show_cursor() {
 
   std::string comment = node.entry.comment;
   QString heading;
-  if (const auto note = play::take_note(comment); note && note->mark != play::Mark::kNone) {
+  const std::optional<play::Note> note = play::take_note(comment);
+  if (note && note->mark != play::Mark::kNone) {
     heading = say("%1: %2\nBetter: %3\n", "%1　%2\n最善手順：%3\n")
-                  .arg(mark_name(note->mark), text(note->change), text(note->better));
+                  .arg(mark_name(note->mark), text(note->change), spaced_moves(note->better));
     heading[0] = heading[0].toUpper();
   }
+  if (note && !note->line.empty()) heading += say("From here: ", "読み筋：") + spaced_moves(note->line) + '\n';
   if (cursor_ == 0) {
     for (const shogi::Header& header : tree.cover().headers) heading += text(header.key + ": " + header.value + '\n');
   }

@@ -11,16 +11,16 @@ namespace yagura::apps {
 
 void apply_theme() {
   QApplication::setStyle("Fusion");
-  QPalette palette(QColor(0x33, 0x38, 0x34), QColor(0x21, 0x25, 0x22));
+  const QColor ink(0x28, 0x22, 0x1b);
+  QPalette palette(QColor(0xf1, 0xea, 0xda), QColor(0xe9, 0xe1, 0xcf));
   for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
-    palette.setColor(role, kTextColour);
-    palette.setColor(QPalette::Disabled, role, QColor(0x68, 0x6d, 0x66));
+    palette.setColor(role, ink);
+    palette.setColor(QPalette::Disabled, role, QColor(0xa8, 0x9f, 0x8d));
   }
-  palette.setColor(QPalette::Base, kPanelColour);
-  palette.setColor(QPalette::AlternateBase, QColor(0x1d, 0x20, 0x1e));
-  palette.setColor(QPalette::Highlight, QColor(0x74, 0x5a, 0x24));
-  palette.setColor(QPalette::PlaceholderText, kQuietColour);
-  palette.setColor(QPalette::Disabled, QPalette::Light, Qt::transparent);  // Or disabled text is embossed.
+  palette.setColor(QPalette::Base, kPaperColour);
+  palette.setColor(QPalette::AlternateBase, QColor(0xf5, 0xf0, 0xe2));
+  palette.setColor(QPalette::Highlight, QColor(0xf0, 0xd4, 0x92));
+  palette.setColor(QPalette::PlaceholderText, kFaintInkColour);
   QApplication::setPalette(palette);
 
   // Moves are in Japanese in either language, and a Chinese fallback would give them the wrong shapes.

@@ -35,10 +35,11 @@ ThoughtPanel::ThoughtPanel(const Session& session)
       announcement_(plain_label("announcement")) {
   setObjectName("thoughts");
   setAttribute(Qt::WA_StyledBackground);
-  setStyleSheet(QString("#thoughts { background: %1; border-radius: 6px } #rate { font-size: 14pt; font-weight: bold }"
-                        "#activity { color: %2; font-size: 9pt } #announcement, #score { color: %3; font-weight: bold }"
-                        "QProgressBar { background: #6ea5e1; border: none } QProgressBar::chunk { background: %3 }")
-                    .arg(kPanelColour, kQuietColour, kGoldColour));
+  setStyleSheet(
+      QString("#thoughts { background: %1; border-radius: 6px } #rate { font-size: 14pt; font-weight: bold }"
+              "#activity { color: %2; font-size: 9pt } #announcement, #score { color: %3; font-weight: bold }"
+              "QProgressBar { background: white; border: 1px solid %4 } QProgressBar::chunk { background: %4 }")
+          .arg(kPaperColour, kFaintInkColour, kRedInkColour, kPanelColour));
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins(12, 8, 12, 8);
   grid->setVerticalSpacing(4);
@@ -51,7 +52,7 @@ ThoughtPanel::ThoughtPanel(const Session& session)
   }
   rates_[kWhite]->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   balance_->setTextVisible(false);
-  balance_->setFixedHeight(8);
+  balance_->setFixedHeight(10);
   grid->addLayout(rates, 0, 0, 1, 2);
   grid->addWidget(balance_, 1, 0, 1, 2);
   grid->addWidget(activity_, 2, 0, 1, 2);
@@ -100,10 +101,7 @@ void ThoughtPanel::show_lines() {
       score = line.mate > 0   ? say("Mate", "詰み")
               : line.mate < 0 ? say("Lost", "負け")
                               : QString("%1%").arg(play::percent(line.win_rate));
-      moves = text(to_japanese(tree.game().positions()[thought->ply], shown, tree.move_before(thought->ply)));
-      // Lines break between moves only.
-      moves = moves.remove(u'　').split("", Qt::SkipEmptyParts).join(QChar(0x2060));
-      moves.replace("\u2060▲", " ▲").replace("\u2060△", " △");
+      moves = spaced_moves(to_japanese(tree.game().positions()[thought->ply], shown, tree.move_before(thought->ply)));
       const QLabel& label = *lines_[rank];
       if (rank > 0) moves = label.fontMetrics().elidedText(moves, Qt::ElideRight, label.width());
     }

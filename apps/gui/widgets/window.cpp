@@ -5,6 +5,7 @@
 #include <QCloseEvent>
 #include <QLabel>
 #include <QMimeData>
+#include <QScreen>
 #include <QTimer>
 #include <QToolBar>
 #include <QUrl>
@@ -42,7 +43,9 @@ Window::Window(Environment environment, const base::Path& folder, const std::opt
   add_view_commands();
   add_editing_commands();
   lay_out(steps);
-  if (!restoreGeometry(settings_.value("geometry").toByteArray())) resize(1320, 860);
+  if (!restoreGeometry(settings_.value("geometry").toByteArray())) {
+    resize(QSize(1320, 860).boundedTo(screen()->availableSize()));
+  }
 
   board_->on_move = [this](shogi::Move move) {
     notify({});
@@ -64,6 +67,8 @@ Window::Window(Environment environment, const base::Path& folder, const std::opt
   });
   clock->start(100);
 
+  notify(say("Press New game to play, or open, paste or drop a record to study it.",
+             "「新規対局」で対局できます。棋譜は開く・貼り付け・ドロップで読み込めます。"));
   documents_.recover();
   flipped_ = session_.match() && session_.match()->player == shogi::kWhite;
   load_first_network(model.value_or(settings_.value("network").toString().toStdString()));
@@ -89,7 +94,7 @@ void Window::lay_out(const QList<QAction*>& steps) {
   }
   record_ = new RecordPanel(session_, steps);
   notice_->hide();
-  network_->setStyleSheet(QString("color: %1; font-size: 8pt").arg(kQuietColour));
+  network_->setStyleSheet(QString("color: %1; font-size: 8pt").arg(kFaintInkColour));
   auto* side = new QWidget;
   side->setFixedWidth(390);
   auto* column = new QVBoxLayout(side);
@@ -165,7 +170,7 @@ void Window::notify(const QString& message, bool is_error) {
   notice_->setVisible(!message.isEmpty());
   if (message.isEmpty()) return;
   notice_->setStyleSheet(
-      QString("background: %1; border-radius: 6px; padding: 8px").arg(is_error ? "#6b2a24" : "#2c4a3c"));
+      QString("background: %1; border-radius: 6px; padding: 8px").arg(is_error ? "#f6cfc4" : "#d7e5c8"));
 }
 
 void Window::report_mate(const search::MateSolution& solution) {

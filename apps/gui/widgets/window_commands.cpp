@@ -129,11 +129,10 @@ void Window::add_study_commands() {
     tools_->addAction(command(menu, name, label, keys, toggle, allowed, is_on));
   };
   tools_->addSeparator();
-  add("analyse_position", say("Analyse position", "検討"), "Ctrl+E", Study::kPosition, Phase::kPaused);
+  add("analyse_position", say("Analyse position", "検討"), "Ctrl+E", Study::kPosition, Phase::kPlaying);
   add("analyse_game", say("Analyse game", "棋譜解析"), "Ctrl+G", Study::kGame, Phase::kReview);
   add("solve", say("Solve mate", "詰み探索"), "Ctrl+T", Study::kMate, Phase::kReview);
   tools_->addAction(command(menu, "edit", say("Edit position", "局面編集"), "", [this] {
-    session_.pause();
     session_.set_study(Study::kNone);
     editing_ = session_.tree().position().setup();
     editing_->move_number = 1;
@@ -181,7 +180,6 @@ void Window::add_editing_commands() {
 void Window::finish_editing() {
   try {
     const shogi::Record record{shogi::Game(shogi::Position(*editing_))};
-    notify({});
     if (documents_.make_room()) session_.restore(record, std::nullopt);
   } catch (const base::Error& error) {
     notify(say("This position cannot occur.\n", "この局面はルール上ありえません。\n") + text(error.what()), true);

@@ -14,10 +14,15 @@ namespace yagura::apps {
 // By Qt's default locale, which is the system's unless it was set.
 bool in_japanese();
 
-inline QString text(std::string_view utf8) { return QString::fromUtf8(utf8.data(), std::ssize(utf8)); }
+inline QString text(std::string_view utf8) {
+  return QString::fromUtf8(utf8.data(), static_cast<qsizetype>(utf8.size()));
+}
 inline QString say(std::string_view english, std::string_view japanese) {
   return text(in_japanese() ? japanese : english);
 }
+
+// Moves in Japanese notation, with blanks between them and nowhere else for a line to break.
+QString spaced_moves(std::string_view moves);
 
 inline base::Path to_path(const QString& name) { return name.toStdU16String(); }
 inline QString from_path(const base::Path& path) { return QString::fromStdU16String(path.u16string()); }
