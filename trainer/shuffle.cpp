@@ -5,19 +5,6 @@
 #include <utility>
 
 namespace yagura::trainer {
-namespace {
-
-// SplitMix64's output function.
-std::uint64_t mix(std::uint64_t bits) {
-  bits += 0x9E3779B97F4A7C15;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-  return bits ^ bits >> 31;
-}
-
-}  // namespace
-
-std::uint64_t scramble(std::uint64_t key, std::uint64_t value) { return mix(mix(key) ^ value); }
 
 // A Feistel network permutes the next power of four; applying it until the result is in range keeps it a permutation.
 std::uint64_t permute(std::uint64_t key, std::uint64_t size, std::uint64_t place) {

@@ -4,10 +4,11 @@
 
 #include <cstdint>
 
+#include "base/scramble.h"
+
 namespace yagura::trainer {
 
-// Random bits that depend on both numbers.
-std::uint64_t scramble(std::uint64_t key, std::uint64_t value);
+using base::scramble;
 
 // The item at `place` in the permutation of [0, size) that `key` picks.
 std::uint64_t permute(std::uint64_t key, std::uint64_t size, std::uint64_t place);

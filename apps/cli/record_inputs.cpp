@@ -1,13 +1,12 @@
 #include "apps/cli/record_inputs.h"
 
-#include <set>
-
 #include "base/error.h"
 #include "base/scramble.h"
 #include "base/text.h"
 #include "shogi/record_file.h"
 #include "shogi/sfen.h"
 #include "trainer/data/archive.h"
+#include "trainer/data/inputs.h"
 
 namespace yagura::apps {
 
@@ -31,20 +30,15 @@ void for_each_input_record(const base::Path& input, const std::function<void(con
       }
     });
   };
-  if (std::filesystem::is_directory(input)) {
-    std::set<base::Path> files;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(input)) {
-      const base::Path& path = entry.path();
-      if (entry.is_regular_file() && (shogi::record_format_of(path) || trainer::is_archive(path))) files.insert(path);
+  for (const trainer::InputFile& file : trainer::list_files({input})) {
+    if (!trainer::is_archive(file.path)) {
+      read(shogi::open_byte_source(file.path), file.path);
+      continue;
     }
-    for (const base::Path& file : files) for_each_input_record(file, visit, on_broken);
-  } else if (trainer::is_archive(input) && std::filesystem::exists(input)) {
-    trainer::for_each_member(input, [&](const trainer::ArchiveMember& member) {
+    trainer::for_each_member(file.path, [&](const trainer::ArchiveMember& member) {
       const std::string name = base::decode_text(member.name);
-      if (shogi::record_format_of(name)) read(member.content, input.string() + "/" + name);
+      if (shogi::record_format_of(name)) read(member.content, file.path + "/" + name);
     });
-  } else {
-    read(shogi::open_byte_source(input), input);
   }
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "trainer/data/inputs.h"
 
 namespace yagura::trainer {
 
@@ -106,6 +107,7 @@ class Archive {
 void for_each_member(const base::Path& path, const std::function<void(const ArchiveMember&)>& visit) {
   Archive archive(path);
   while (std::optional<std::string> name = archive.next()) {
+    if (is_attribute_file(*name)) continue;
     visit({std::move(*name), [&archive](std::span<char> buffer) { return archive.read(buffer); }, archive.offset()});
   }
 }

@@ -17,8 +17,8 @@ struct ArchiveMember {
   std::uint64_t offset;  // How much of the archive's file has been read.
 };
 
-// Streams each regular file of the archive; nothing is written to disk. A damaged archive throws a base::Error, as does
-// one that expands beyond reason.
+// Streams each regular file of the archive but macOS's attribute files; nothing is written to disk. A damaged archive
+// throws a base::Error, as does one that expands beyond reason.
 void for_each_member(const base::Path& path, const std::function<void(const ArchiveMember&)>& visit);
 
 }  // namespace yagura::trainer

@@ -9,6 +9,7 @@
 #include "shogi/record_file.h"
 #include "trainer/data/archive.h"
 #include "trainer/data/games.h"
+#include "trainer/data/inputs.h"
 
 namespace yagura::trainer {
 namespace {
@@ -23,38 +24,6 @@ constexpr std::uint64_t kSmallFileBytes = 1 << 20;
 // So many in a row mean that the file is something else, each line of which would be reported.
 constexpr int kMostBrokenInARow = 1000;
 constexpr const char* kBroken = "broken";
-
-struct InputFile {
-  std::string path;  // Far smaller than a base::Path, and there may be millions.
-  std::uint64_t size;
-
-  auto operator<=>(const InputFile&) const = default;
-};
-
-// macOS leaves a "._" file of attributes beside each file that it copies.
-bool is_attribute_file(const base::Path& path) { return path.filename().string().starts_with("._"); }
-
-std::vector<InputFile> list_files(const std::vector<base::Path>& inputs) try {
-  namespace fs = std::filesystem;
-  std::vector<InputFile> files;
-  for (const base::Path& input : inputs) {
-    if (!fs::exists(input)) base::fail("{}: there is no such file or folder", input.string());
-    if (!fs::is_directory(input)) {
-      files.push_back({input.string(), fs::is_regular_file(input) ? fs::file_size(input) : kSmallFileBytes + 1});
-      continue;
-    }
-    const auto first = std::ssize(files);
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(input)) {
-      const base::Path& path = entry.path();
-      const bool wanted = (shogi::record_format_of(path) || is_archive(path)) && !is_attribute_file(path);
-      if (wanted && entry.is_regular_file()) files.push_back({path.string(), entry.file_size()});
-    }
-    std::sort(files.begin() + first, files.end());
-  }
-  return files;
-} catch (const std::filesystem::filesystem_error& error) {
-  base::fail("cannot read {}: {}", error.path1().string(), error.code().message());
-}
 
 bool is_handicap(const shogi::Position& start) {
   int pieces = start.occupied().count();
@@ -148,11 +117,11 @@ class Preparation {
         bytes_read_ = start + member.offset;
         const base::Path inner = base::decode_text(member.name);
         const std::string name = fmt::format("{}/{}", file.path, base::one_line(inner.string()));
-        if (is_attribute_file(inner)) return;
+
         if (const auto format = shogi::record_format_of(inner)) add_stream(member.content, format, name);
         if (is_archive(inner)) progress_.log(name + ": an archive inside an archive is not read");
       });
-    } else if (file.size > kSmallFileBytes) {
+    } else if (file.size > kSmallFileBytes || file.size == 0) {
       const shogi::ByteSource source = shogi::open_byte_source(path);
       const auto counted = [&](std::span<char> buffer) {
         const std::size_t count = source(buffer);

@@ -1,0 +1,32 @@
+#include "trainer/data/inputs.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "trainer/data/archive.h"
+
+namespace yagura::trainer {
+
+std::vector<InputFile> list_files(const std::vector<base::Path>& inputs) try {
+  namespace fs = std::filesystem;
+  std::vector<InputFile> files;
+  for (const base::Path& input : inputs) {
+    if (!fs::exists(input)) base::fail("{}: there is no such file or folder", input.string());
+    if (!fs::is_directory(input)) {
+      files.push_back({input.string(), fs::is_regular_file(input) ? fs::file_size(input) : 0});
+      continue;
+    }
+    const auto first = std::ssize(files);
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(input)) {
+      const base::Path& path = entry.path();
+      const bool wanted = (shogi::record_format_of(path) || is_archive(path)) && !is_attribute_file(path);
+      if (wanted && entry.is_regular_file()) files.push_back({path.string(), entry.file_size()});
+    }
+    std::sort(files.begin() + first, files.end());
+  }
+  return files;
+} catch (const std::filesystem::filesystem_error& error) {
+  base::fail("cannot read {}: {}", error.path1().string(), error.code().message());
+}
+
+}  // namespace yagura::trainer
