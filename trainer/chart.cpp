@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/html.h"
+
 namespace yagura::trainer {
 namespace {
 
@@ -24,12 +26,6 @@ pre { background: #f5f5f5; padding: 1em; overflow-x: auto }
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"};  // Distinct to the colour-blind too.
 constexpr int kWidth = 480, kHeight = 280;
 constexpr int kLeft = 52, kRight = 464, kTop = 10, kBottom = 240;
-
-std::string escaped(std::string_view text) {
-  std::string out;
-  for (const char c : text) out += c == '<' ? "&lt;" : c == '&' ? "&amp;" : c == '>' ? "&gt;" : std::string(1, c);
-  return out;
-}
 
 // A range that starts and ends on round numbers, drawn between two pixels.
 struct Axis {
@@ -66,7 +62,7 @@ std::string grid(const Axis& x, const Axis& y, std::string_view x_name) {
     svg += fmt::format(kLine, x.from, at, x.to, at) + fmt::format(kNumber, x.from - 6, at + 4, "end", y.tick(i));
   }
   return svg + fmt::format(R"(<text x="{}" y="{}" text-anchor="middle">{}</text>)", (kLeft + kRight) / 2, kHeight - 6,
-                           escaped(x_name));
+                           base::html_escaped(x_name));
 }
 
 std::string draw(const Curve& curve, const Axis& x, const Axis& y, std::string_view colour) {
@@ -99,13 +95,13 @@ std::string figure(Chart chart) {
     const Curve& curve = chart.curves[i];
     if (curve.points.empty()) continue;
     const char* colour = kColours[i % kColours.size()];
-    legend +=
-        fmt::format(R"(<span style="color:{}">{} {:.4g}</span>)", colour, escaped(curve.name), curve.points.back().y);
+    legend += fmt::format(R"(<span style="color:{}">{} {:.4g}</span>)", colour, base::html_escaped(curve.name),
+                          curve.points.back().y);
     svg += draw(curve, x, y, colour);
   }
   return fmt::format(R"(<figure><figcaption><b>{0}</b>{1}</figcaption>)"
                      R"(<svg width="{2}" height="{3}" viewBox="0 0 {2} {3}" role="img">{4}</svg></figure>)",
-                     escaped(chart.title), legend, kWidth, kHeight, svg);
+                     base::html_escaped(chart.title), legend, kWidth, kHeight, svg);
 }
 
 }  // namespace
@@ -115,11 +111,11 @@ std::string to_html(const Page& page) {
       "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width\">\n<title>{0}</title>\n<style>{1}</style>\n"
       "<h1>{0}</h1>\n<p>{2}</p>\n",
-      escaped(page.title), kStyle, escaped(page.summary));
+      base::html_escaped(page.title), kStyle, base::html_escaped(page.summary));
   for (const std::string& warning : page.warnings)
-    html += fmt::format("<p class=\"warning\">{}</p>\n", escaped(warning));
+    html += fmt::format("<p class=\"warning\">{}</p>\n", base::html_escaped(warning));
   for (const Chart& chart : page.charts) html += figure(chart) + '\n';
-  return html + fmt::format("<pre>{}</pre>\n</html>\n", escaped(page.details));
+  return html + fmt::format("<pre>{}</pre>\n</html>\n", base::html_escaped(page.details));
 }
 
 }  // namespace yagura::trainer

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/html.h"
 #include "play/analysis/notes.h"
 #include "play/analysis/report.h"
 #include "play/analysis/wording.h"
@@ -27,15 +28,6 @@ figure:target { outline: 3px solid #d9a520; outline-offset: 8px } a { color: inh
 constexpr std::string_view kPlayedColour = "#d0342c";
 constexpr std::string_view kBetterColour = "#18864b";
 constexpr int kCell = 34, kLeft = 56, kTop = 24;  // Of a diagram.
-
-std::string as_text(std::string_view text) {
-  std::string out;
-  for (const char c : text) {
-    const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
-    out += special ? fmt::format("&#{};", int{c}) : std::string(1, c);
-  }
-  return out;
-}
 
 int x_of(Square square) { return kLeft + (8 - file_of(square)) * kCell + kCell / 2; }
 int y_of(Square square) { return kTop + rank_of(square) * kCell + kCell / 2; }
@@ -111,7 +103,8 @@ class Page {
   std::size_t moves() const { return record_.moves.size(); }
   const Position& position(std::size_t ply) const { return analysis_.game.positions()[ply]; }
   std::string name(Color side) const {
-    return record_.names[side].empty() ? side_name(side, record_.start, japanese_) : as_text(record_.names[side]);
+    return record_.names[side].empty() ? side_name(side, record_.start, japanese_)
+                                       : base::html_escaped(record_.names[side]);
   }
   std::string played(std::size_t ply) const {
     return fmt::format("{} {}", ply + 1,
@@ -124,7 +117,7 @@ class Page {
   std::string summary() const {
     std::string html = "<p>";
     for (const std::string_view key : {"EVENT", "START_TIME"}) {
-      if (!record_.header(key).empty()) html += as_text(record_.header(key)) + " · ";
+      if (!record_.header(key).empty()) html += base::html_escaped(record_.header(key)) + " · ";
     }
     html += fmt::format("{}{} · {}", moves(), say(" moves", "手"), outcome_text(outcome_, record_.start, japanese_));
     if (const auto ply = analysis_.losing_move(outcome_.result)) {
@@ -219,7 +212,7 @@ class Page {
       std::string comment = record_.moves[ply].comment;
       take_note(comment);
       html += fmt::format("\n<tr id=\"m{}\"><td>{}<td>{}<td>{}<td>{}<td>{}<td>{}</td>", ply + 1, played(ply),
-                          percent(after.win_rate), eval, mark, best, as_text(comment));
+                          percent(after.win_rate), eval, mark, best, base::html_escaped(comment));
     }
     return html + "</table>";
   }

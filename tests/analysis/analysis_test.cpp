@@ -139,7 +139,7 @@ TEST_F(AnalysisTest, NamesAndCommentsStayText) {
   for (const bool japanese : {false, true}) {
     const std::string page = analysis_page(record, analysis, japanese);
     EXPECT_EQ(page.find("<script"), std::string::npos);
-    EXPECT_NE(page.find("&#60;script src=&#34;x&#34;&#62;&#38;amp;"), std::string::npos);
+    EXPECT_NE(page.find("&lt;script src=&quot;x&quot;&gt;&amp;amp;"), std::string::npos);
     EXPECT_NE(page.find("<figure id=\"d1\">"), std::string::npos);
     EXPECT_NE(page.find(japanese ? "詰み逃し" : "missed mate"), std::string::npos);
   }
