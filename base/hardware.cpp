@@ -13,7 +13,8 @@ bool has_nvidia_gpu() {
     if (std::filesystem::exists(path, absent)) return true;
   }
   for (const auto& device : std::filesystem::directory_iterator("/sys/bus/pci/devices", absent)) {
-    if (read_file(device.path() / "vendor").starts_with("0x10de") && read_file(device.path() / "class").starts_with("0x03")) {
+    if (read_file(device.path() / "vendor").starts_with("0x10de") &&
+        read_file(device.path() / "class").starts_with("0x03")) {
       return true;
     }
   }

@@ -120,8 +120,9 @@ void run_layered_block(const TowerShape& shape, const TowerLayer& first, const T
     convolve(second, boards.middle, trunk);
   } else {
     convolve(second, boards.middle, {.channels = shape.channels, .halves = boards.unscaled});
-    launch(layered_excitation, {.blocks = {boards.slots}, .threads = {kMostWarps * kWarpSize}, .shared_bytes = sizeof(ExcitationScratch)}, stream,
-           shape.activation, second.excitation, boards.unscaled, trunk, boards.count);
+    launch(layered_excitation,
+           {.blocks = {boards.slots}, .threads = {kMostWarps * kWarpSize}, .shared_bytes = sizeof(ExcitationScratch)},
+           stream, shape.activation, second.excitation, boards.unscaled, trunk, boards.count);
   }
 }
 

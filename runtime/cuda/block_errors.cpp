@@ -6,8 +6,8 @@
 
 namespace yagura::runtime {
 
-std::vector<double> block_errors(const weights::FoldedNetwork& network, const DeviceNetwork& on_device, KernelFamily family,
-                                 std::span<const shogi::BoardView> positions) {
+std::vector<double> block_errors(const weights::FoldedNetwork& network, const DeviceNetwork& on_device,
+                                 KernelFamily family, std::span<const shogi::BoardView> positions) {
   CudaBatch batch(on_device, {family, false}, static_cast<int>(positions.size()), 1);
   for (const shogi::BoardView& position : positions) batch.add(position, {});
   std::vector<std::vector<float>> trunks;

@@ -14,7 +14,8 @@ constexpr int kLargestBatch = 32768;
 
 // Also makes the network's GPU the one that the batch's members are created on.
 const DeviceNetwork& checked(const DeviceNetwork& network, int capacity) {
-  if (capacity < 1 || capacity > kLargestBatch) base::fail("a GPU batch holds 1 to {} positions, not {}", kLargestBatch, capacity);
+  if (capacity < 1 || capacity > kLargestBatch)
+    base::fail("a GPU batch holds 1 to {} positions, not {}", kLargestBatch, capacity);
   kernels::use_device(network.device());
   return network;
 }
@@ -91,7 +92,8 @@ std::vector<float> CudaBatch::trunk_after(int blocks) {
   std::vector<float> values(static_cast<std::size_t>(size()) * kernels::kSquares * channels);
   for (std::size_t i = 0; i < values.size(); i += 8) {
     const std::size_t row = i / channels;
-    const std::byte* halves = &boards[row / kernels::kSquares * shape.size() + row % kernels::kSquares * shape.stride() + i % channels * 2];
+    const std::byte* halves =
+        &boards[row / kernels::kSquares * shape.size() + row % kernels::kSquares * shape.stride() + i % channels * 2];
     _mm256_storeu_ps(&values[i], _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(halves))));
   }
   return values;
