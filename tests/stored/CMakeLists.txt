@@ -1,0 +1,1 @@
+yagura_test(stored LINK yagura_reinforce yagura_runtime)
