@@ -12,20 +12,20 @@ namespace {
 
 constexpr int kLargestBatch = 32768;
 
-// Also makes the network's GPU the one that the batch's members are created on.
-const DeviceNetwork& checked(const DeviceNetwork& network, int capacity) {
+// Also makes the network's GPU the one that the batch's other members are created on.
+Workspace first_allocation(const DeviceNetwork& network, int capacity) {
   if (capacity < 1 || capacity > kLargestBatch)
     base::fail("a GPU batch holds 1 to {} positions, not {}", kLargestBatch, capacity);
   kernels::use_device(network.device());
-  return network;
+  return {network.shape(), capacity};
 }
 
 }  // namespace
 
 CudaBatch::CudaBatch(const DeviceNetwork& network, LaunchOptions options, int capacity, int labels_each)
-    : network_(checked(network, capacity)),
+    : network_(network),
       options_(options),
-      workspace_(network.shape(), capacity),
+      workspace_(first_allocation(network, capacity)),
       header_(1),
       positions_(capacity),
       label_starts_(capacity + 1),
