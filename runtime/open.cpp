@@ -31,6 +31,10 @@ void check_options(const DeviceOptions& options) {
 
 }  // namespace
 
+weights::Network load_model(const std::string& model) {
+  return model.empty() ? weights::built_in_network() : weights::load(model);
+}
+
 bool runs_on_gpu(const weights::Network& network, const DeviceOptions& options) {
   if (options.device != "auto") return options.device.starts_with("cuda");
   return YAGURA_REQUIRE_GPU != 0 || (network.architecture.family == weights::Family::kResNet && base::has_nvidia_gpu());
@@ -51,7 +55,7 @@ std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const
 std::unique_ptr<Evaluator> open_evaluator(const std::string& model, const DeviceOptions& options) {
   check_options(options);
   if (model == "synthetic") return open_synthetic_evaluator();
-  return open_evaluator(model.empty() ? weights::built_in_network() : weights::load(model), options);
+  return open_evaluator(load_model(model), options);
 }
 
 }  // namespace yagura::runtime

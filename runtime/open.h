@@ -21,6 +21,9 @@ struct DeviceOptions {
   int threads = 0;                 // On the CPU: 0 is one a core
 };
 
+// A .safetensors or .onnx file, or for an empty name the built-in network.
+weights::Network load_model(const std::string& model);
+
 // `auto` takes the CPU only on a machine with no NVIDIA GPU: one that is there but fails is an error.
 bool runs_on_gpu(const weights::Network& network, const DeviceOptions& options);
 std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const DeviceOptions& options);

@@ -13,9 +13,9 @@ constexpr const char* kEndGame = "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS
 
 // Leaves as a search would meet them, and too many for the branch predictor to learn.
 void short_mate(benchmark::State& state, const char* sfen) {
-  std::vector<shogi::Position> leaves;
-  for (unsigned seed = 0; seed < 4096; ++seed) {
-    leaves.push_back(tests::random_game(seed, 3 + seed % 6, shogi::parse_sfen(sfen)).position());
+  std::vector<shogi::Position> leaves(4096);
+  for (unsigned seed = 0; seed < leaves.size(); ++seed) {
+    leaves[seed] = tests::random_game(seed, 3 + seed % 6, shogi::parse_sfen(sfen)).position();
   }
   std::size_t next = 0;
   for ([[maybe_unused]] auto turn : state) {

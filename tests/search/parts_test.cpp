@@ -51,6 +51,7 @@ TEST(Pool, NeverHandsOutACellTwiceNorPassesItsSize) {
     std::array<std::vector<CellIndex>, 4> taken;
     {
       std::vector<std::jthread> threads;
+      threads.reserve(taken.size());
       for (std::vector<CellIndex>& cells : taken) {
         threads.emplace_back([&] {
           Pool<Priors>::Purse purse(pool);
@@ -72,11 +73,13 @@ TEST(Pool, NeverHandsOutACellTwiceNorPassesItsSize) {
 TEST(Cache, ReturnsWholeEntriesOrNothingWhileThreadsOverwriteIt) {
   EvaluationCache cache(1 << 14);
   std::vector<PriorCodes> entries;
+  entries.reserve(200);
   for (unsigned i = 0; i < 200; ++i) entries.emplace_back(random_priors(i));
   const auto key_of = [](std::size_t i) { return (i + 1) * 0x9E3779B97F4A7C15; };
   std::atomic<int> hits = 0;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(3);
     for (unsigned seed = 0; seed < 3; ++seed) {
       threads.emplace_back([&, seed] {
         std::mt19937 random(seed);

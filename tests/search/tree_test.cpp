@@ -71,6 +71,7 @@ TEST_F(TreeTest, ThreadsLoseNoVisitAndNoCell) {
     std::atomic<std::uint64_t> made = grow(1, 1);
     {
       std::vector<std::jthread> threads;
+      threads.reserve(4);
       for (int i = 0; i < 4; ++i) threads.emplace_back([&] { made += grow(80, 32, &cache); });
     }
     EXPECT_EQ(tree_.root().visits(), made);

@@ -138,7 +138,7 @@ TEST(Vectors, Endings) {
       EXPECT_TRUE(tests::fails_with(play, "mate by a pawn drop"));
     } else {
       play();
-      EXPECT_EQ(verdict_of(game), row["verdict"]);
+      EXPECT_EQ(verdict_of(game), row["verdict"].get<std::string>());
       EXPECT_EQ(winners[static_cast<int>(game.outcome().result)], row["winner"]);
       EXPECT_EQ(can_declare_win(game.position()), row["can_declare"]);
     }

@@ -104,8 +104,8 @@ TEST_F(Data, MirrorsBoardAndMoveTogether) {
 
 TEST_F(Data, ReadsPsvAsItReadsHcpeAndJoinsFiles) {
   const std::vector<shogi::Hcpe> records = evaluated(600);
-  std::vector<shogi::Psv> packed;
-  for (int i = 0; i < 100; ++i) packed.push_back(to_psv(records[i]));
+  std::vector<shogi::Psv> packed(100);
+  for (int i = 0; i < 100; ++i) packed[i] = to_psv(records[i]);
   packed[99].move = 0;
   const std::vector<shogi::Hcpe> none;
   const Batch batch =

@@ -25,7 +25,7 @@ struct Settings {
 };
 
 weights::Network load(const Settings& settings) {
-  if (settings.net.empty()) return settings.model.empty() ? weights::built_in_network() : weights::load(settings.model);
+  if (settings.net.empty()) return runtime::load_model(settings.model);
   if (!settings.model.empty()) base::fail("give --net or --model, not both");
   return weights::random_network(weights::parse_architecture(settings.net), 1);
 }

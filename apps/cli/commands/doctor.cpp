@@ -10,6 +10,7 @@
 #include "runtime/open.h"
 #include "runtime/speed.h"
 #include "trainer/speed.h"
+#include "weights/network.h"
 
 namespace yagura::apps {
 namespace {
@@ -31,10 +32,11 @@ void check_gpu(const Settings& settings) {
 }
 
 void check_network(const Settings& settings) {
-  const auto evaluator = runtime::open_evaluator(settings.model, settings.device);
+  const weights::Network network = runtime::load_model(settings.model);
+  const auto evaluator = runtime::open_evaluator(network, settings.device);
   show("network", evaluator->description());
   // Opening a GPU is its self-check.
-  if (base::has_nvidia_gpu() && settings.device.device != "cpu") show("self-check", "passed");
+  if (runtime::runs_on_gpu(network, settings.device)) show("self-check", "passed");
   const int batch = evaluator->appetite().batch_size;
   show("speed", fmt::format("{:.0f} positions/s in batches of {}",
                             runtime::measure_speed(*evaluator, batch, 1).per_second, batch));
