@@ -142,7 +142,7 @@ TEST(Vectors, Endings) {
       EXPECT_EQ(winners[static_cast<int>(game.outcome().result)], row["winner"]);
       EXPECT_EQ(can_declare_win(game.position()), row["can_declare"]);
     }
-    EXPECT_EQ(to_sfen(game.position()), row["final_sfen"]);
+    EXPECT_EQ(to_sfen(game.position()), row["final_sfen"].get<std::string>());
   }
 }
 
@@ -184,14 +184,14 @@ void expect_record(const Record& record, const json& row) {
                                           {"time_up", Ending::kTimeUp},
                                           {"foul_lose", Ending::kIllegalMove},
                                           {"sealed_move", Ending::kSealedMove}};
-  EXPECT_EQ(to_sfen(record.start), row["start_sfen"]);
+  EXPECT_EQ(to_sfen(record.start), row["start_sfen"].get<std::string>());
   EXPECT_EQ(moves_of(record.game()), row["moves"]);
   EXPECT_EQ(record.outcome.ending, endings.at(row["ending"]));
   // That file ends in %-ILLEGAL_ACTION, which by CSA's standard is a foul by White. Its row has it the other way.
   const json winner = row["file"] == "kfj_illegal_win.csa" ? "black"
                       : row["winner"].is_null()            ? "unknown"
                                                            : row["winner"];
-  EXPECT_EQ(std::string(name_of(record.outcome.result)), winner);
+  EXPECT_EQ(std::string(name_of(record.outcome.result)), winner.get<std::string>());
   std::set<json> variations;
   for (int i = 0; i < std::ssize(record.variations); ++i) variations.insert(moves_of(record.game(i)));
   EXPECT_EQ(variations, row.value("variations", std::set<json>()));
