@@ -42,6 +42,8 @@ std::span<std::byte> shared_memory();
 void defer(std::function<void()> instruction);
 void run_deferred();
 void wait_while_equal(const unsigned& word, unsigned value);
+// Gives every other warp a turn before this thread goes on.
+void let_others_run();
 void arrive_and_wait(int barrier, int threads);
 
 // Waits for the whole warp, then calls `operation` once, on every lane's operands.

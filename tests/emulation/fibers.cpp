@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 #include "base/error.h"
 #include "tests/emulation/emulator.h"
@@ -90,20 +91,20 @@ void switch_to(Fiber& from, const Fiber& to) {
   arrive_on_stack(fake_stack);
 }
 
-// Passes to another lane of this warp if one can run, else to another warp, else back to the host.
-void yield() {
+// Passes to a lane of this warp if one can run, else to the next warp that can, else back to the host.
+void yield(bool own_warp_last = false) {
   Fiber& self = block->fibers[block->current];
   const int threads = static_cast<int>(block->fibers.size());
   const int warps = static_cast<int>(block->warps.size());
-  for (int i = 0, warp = block->current / kWarpSize; i < warps; ++i) {
+  const int stride = block->backwards ? warps - 1 : 1;
+  for (int i = 0; i < warps; ++i) {
+    const int warp = (block->current / kWarpSize + (own_warp_last ? i + 1 : i) * stride) % warps;
     for (int step = 1; step <= kWarpSize; ++step) {
       const int next = warp * kWarpSize + (block->current + step) % kWarpSize;
       if (next >= threads || !block->fibers[next].runnable()) continue;
-      block->current = next;
-      switch_to(self, block->fibers[next]);
+      if (std::exchange(block->current, next) != next) switch_to(self, block->fibers[next]);
       return;
     }
-    warp = (warp + (block->backwards ? warps - 1 : 1)) % warps;
   }
   switch_to(self, block->host);
 }
@@ -195,6 +196,8 @@ void wait_while_equal(const unsigned& word, unsigned value) {
   while (!self.runnable()) yield();
   self.awaited = nullptr;
 }
+
+void let_others_run() { yield(true); }
 
 void arrive_and_wait(int barrier, int threads) {
   Rendezvous& rendezvous = block->barriers.at(barrier);

@@ -19,19 +19,25 @@ class PhaseBarrier {
     parity_ = 0;
     awaited_ = arrivals_ = static_cast<std::int16_t>(arrivals);
   }
+  // Whoever waited acts at once, which shows an arrival that came too early.
   void arrive() {
-    if (--awaited_ > 0) return;
-    awaited_ = arrivals_;
-    parity_ ^= 1;
+    if (count_arrival()) emulation::let_others_run();
   }
   // The copy lands at once, and so spoils a stage that is still being read.
   void arrive_after_copy(void* shared, const void* global, int bytes) {
     std::memcpy(shared, global, bytes);
-    arrive();
+    count_arrival();
   }
   void wait(int parity) const { emulation::wait_while_equal(parity_, parity); }
 
  private:
+  bool count_arrival() {
+    if (--awaited_ > 0) return false;
+    awaited_ = arrivals_;
+    parity_ ^= 1;
+    return true;
+  }
+
   unsigned parity_;
   std::int16_t awaited_;
   std::int16_t arrivals_;
