@@ -1,32 +1,21 @@
 #include "runtime/open.h"
 
-#include <algorithm>
-#include <initializer_list>
-
 #include "base/error.h"
 #include "base/hardware.h"
-#include "base/text.h"
 #include "runtime/cpu/cpu_evaluator.h"
 #include "runtime/cuda/cuda_evaluator.h"
+#include "runtime/device_name.h"
 #include "runtime/synthetic.h"
 #include "weights/network.h"
 
 namespace yagura::runtime {
 namespace {
 
-void check_choice(std::string_view option, std::string_view value, std::initializer_list<std::string_view> choices) {
-  if (std::ranges::count(choices, value) > 0) return;
-  std::string list;
-  for (const std::string_view choice : choices) list.append(list.empty() ? "" : ", ").append(choice);
-  base::fail("unknown {} '{}'; choose from {}", option, base::excerpt(value), list);
-}
-
+// A mistyped name is an error on every device, also where it would go unused.
 void check_options(const DeviceOptions& options) {
-  if (!options.device.starts_with("cuda:")) {
-    check_choice("device", options.device, {"auto", "cpu", "cuda", "cuda:N", "cuda:N,M", "cuda:all"});
-  }
-  check_choice("precision", options.precision, {"auto", "fp32-sums", "fp16-sums", "int8"});
-  check_choice("kernel", options.kernel, {"auto", "resident", "layered", "hopper"});
+  parse_device(options.device);
+  parse_precision(options.precision);
+  parse_kernel(options.kernel);
 }
 
 }  // namespace
@@ -36,7 +25,8 @@ weights::Network load_model(const std::string& model) {
 }
 
 bool runs_on_gpu(const weights::Network& network, const DeviceOptions& options) {
-  if (options.device != "auto") return options.device.starts_with("cuda");
+  const DeviceName::Kind kind = parse_device(options.device).kind;
+  if (kind != DeviceName::Kind::kAuto) return kind == DeviceName::Kind::kCuda;
   return YAGURA_REQUIRE_GPU != 0 || (network.architecture.family == weights::Family::kResNet && base::has_nvidia_gpu());
 }
 

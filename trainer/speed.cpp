@@ -74,7 +74,7 @@ Speed measure_speed(const SpeedTrial& trial, Ranks& ranks) {
 
 #ifdef YAGURA_CUDA_MAJOR
 double time_cudnn_tower(int blocks, int channels, int batch, double seconds, const std::string& device) {
-  return cuda::time_cudnn_tower({runtime::parse_devices(device)[0], blocks, channels, batch, seconds});
+  return cuda::time_cudnn_tower({runtime::cards_of(device)[0], blocks, channels, batch, seconds});
 }
 #else
 double time_cudnn_tower(int, int, int, double, const std::string&) { base::fail("this Yagura was built without CUDA"); }

@@ -1,7 +1,6 @@
 #include "runtime/cuda/cards.h"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 #include "base/error.h"
@@ -11,42 +10,23 @@ namespace yagura::runtime {
 
 using kernels::Arithmetic;
 
-std::vector<int> parse_devices(std::string_view device) {
-  if (device == "auto" || device == "cuda") return {0};
-  std::vector<int> devices;
-  if (device == "cuda:all") {
-    devices.resize(kernels::device_count());
-    std::iota(devices.begin(), devices.end(), 0);
-    return devices;
+std::vector<int> cards_of(std::string_view device) {
+  DeviceName name = parse_device(device);
+  if (name.cards.empty()) {
+    name.cards.resize(name.all_cards ? kernels::device_count() : 1);
+    std::iota(name.cards.begin(), name.cards.end(), 0);
   }
-  constexpr std::string_view kPrefix = "cuda:";
-  const char* end = device.data() + device.size();
-  for (const char* at = device.starts_with(kPrefix) ? device.data() + kPrefix.size() : end; at != end; ++at) {
-    const auto [next, error] = std::from_chars(at, end, devices.emplace_back());
-    if (error == std::errc() && next == end) return devices;
-    if (error != std::errc() || *next != ',') break;
-    at = next;
-  }
-  base::fail("there is no device '{}'; choose auto, cpu, cuda, cuda:N, cuda:N,M or cuda:all", device);
+  return name.cards;
+}
+
+Arithmetic arithmetic_of(Precision precision) {
+  if (precision == Precision::kInt8) return Arithmetic::kInt8;
+  return precision == Precision::kHalfSums ? Arithmetic::kHalfSums : Arithmetic::kFloatSums;
 }
 
 std::string_view name_of(Arithmetic arithmetic) {
-  return arithmetic == Arithmetic::kInt8 ? "int8" : arithmetic == Arithmetic::kHalfSums ? "fp16-sums" : "fp32-sums";
-}
-
-Arithmetic parse_precision(std::string_view precision) {
-  for (const Arithmetic arithmetic : {Arithmetic::kFloatSums, Arithmetic::kHalfSums, Arithmetic::kInt8}) {
-    if (precision == name_of(arithmetic)) return arithmetic;
-  }
-  base::fail("there is no precision '{}'; choose auto, fp32-sums, fp16-sums or int8", precision);
-}
-
-LaunchOptions parse_launch_options(const DeviceOptions& options) {
-  using enum KernelFamily;
-  for (const KernelFamily family : {kAuto, kResident, kLayered, kHopper}) {
-    if (options.kernel == name_of(family)) return {family, options.graphs};
-  }
-  base::fail("there is no kernel '{}'; choose auto, resident, layered or hopper", options.kernel);
+  if (arithmetic == Arithmetic::kInt8) return name_of(Precision::kInt8);
+  return name_of(arithmetic == Arithmetic::kHalfSums ? Precision::kHalfSums : Precision::kFloatSums);
 }
 
 Cards::Cards(const weights::FoldedNetwork& network, Arithmetic arithmetic, const std::vector<int>& devices,

@@ -11,11 +11,11 @@
 
 namespace yagura::runtime {
 
-// As users type them.
-std::vector<int> parse_devices(std::string_view device);
-kernels::Arithmetic parse_precision(std::string_view precision);
+// The GPUs that a device's name stands for.
+std::vector<int> cards_of(std::string_view device);
+// Of any precision but kAuto.
+kernels::Arithmetic arithmetic_of(Precision precision);
 std::string_view name_of(kernels::Arithmetic arithmetic);
-LaunchOptions parse_launch_options(const DeviceOptions& options);
 
 // A network on one or more GPUs, unchecked. New batches go to the cards in turn.
 class Cards : public Evaluator {

@@ -38,7 +38,8 @@ void check_against_cpu(const weights::FoldedNetwork& network, const Cards& cards
 
 // Fastest first. fp16 sums double the rate of a GeForce card, and elsewhere still save registers.
 std::vector<Arithmetic> candidates_for(const weights::FoldedNetwork& network, const DeviceOptions& options) {
-  if (options.precision != "auto") return {parse_precision(options.precision)};
+  if (const Precision named = parse_precision(options.precision); named != Precision::kAuto)
+    return {arithmetic_of(named)};
   if (network.int8_ranges.empty()) return {Arithmetic::kHalfSums, Arithmetic::kFloatSums};
   return {Arithmetic::kInt8, Arithmetic::kHalfSums, Arithmetic::kFloatSums};
 }
@@ -48,8 +49,8 @@ std::vector<Arithmetic> candidates_for(const weights::FoldedNetwork& network, co
 std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& network, const std::string& name,
                                                const DeviceOptions& options) {
   const std::vector<Arithmetic> candidates = candidates_for(network, options);
-  const LaunchOptions launch = parse_launch_options(options);
-  const std::vector<int> devices = parse_devices(options.device);
+  const LaunchOptions launch{parse_kernel(options.kernel), options.graphs};
+  const std::vector<int> devices = cards_of(options.device);
   const std::vector<Sample> samples = check_samples();
 
   // The layered kernels fit every network, so they are the yardstick for the rest.
@@ -73,8 +74,8 @@ std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& net
 }
 
 std::vector<double> cuda_block_errors(const weights::FoldedNetwork& network, const DeviceOptions& options) {
-  const LaunchOptions launch = parse_launch_options(options);
-  const Cards cards(network, parse_precision(options.precision), parse_devices(options.device), launch, "this network");
+  const LaunchOptions launch{parse_kernel(options.kernel), options.graphs};
+  const Cards cards(network, candidates_for(network, options)[0], cards_of(options.device), launch, "this network");
   const std::vector<Sample> samples = check_samples();
   return block_errors(network, cards[0], cards.families()[0],
                       std::vector{samples[10].position, samples.back().position});

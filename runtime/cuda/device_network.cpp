@@ -73,11 +73,6 @@ Boards Workspace::boards(int slots) const {
           middle_.data(), unscaled_.data(), value_planes_.data()};
 }
 
-std::string_view name_of(KernelFamily family) {
-  constexpr std::string_view kNames[] = {"auto", "resident", "layered", "hopper"};
-  return kNames[static_cast<int>(family)];
-}
-
 DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic arithmetic, int device,
                              KernelFamily family)
     : device_(device),

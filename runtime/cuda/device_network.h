@@ -7,12 +7,9 @@
 
 #include "kernels/inference.h"
 #include "runtime/cuda/packing.h"
+#include "runtime/device_name.h"
 
 namespace yagura::runtime {
-
-// kAuto takes the resident or the layered kernels, batch by batch.
-enum class KernelFamily { kAuto, kResident, kLayered, kHopper };
-std::string_view name_of(KernelFamily family);
 
 // How one batch is launched. Batches with equal schedules share a graph.
 struct Schedule {

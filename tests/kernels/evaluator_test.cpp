@@ -31,7 +31,8 @@ TEST(CudaEvaluator, APrecisionThatCannotRunIsAnError) {
   network.int8_ranges.clear();
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "int8"}); }, "yagura quantize"));
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.kernel = "hopper"}); }, "choose the kernel auto"));
-  EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "fp8"}); }, "no precision 'fp8'"));
+  EXPECT_TRUE(
+      fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "fp8"}); }, "unknown precision 'fp8'"));
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.device = "cuda:99"}); }, "no GPU 99"));
 }
 
@@ -51,10 +52,11 @@ TEST(CudaEvaluator, OutputsThatDifferFromTheCpusAreAnError) {
 }
 
 TEST(CudaEvaluator, DeviceListsParse) {
-  EXPECT_EQ(parse_devices("cuda"), std::vector{0});
-  EXPECT_EQ(parse_devices("cuda:3,1"), (std::vector{3, 1}));
+  EXPECT_EQ(cards_of("cuda"), std::vector{0});
+  EXPECT_EQ(cards_of("cuda:3,1"), (std::vector{3, 1}));
+  EXPECT_EQ(cards_of("auto"), std::vector{0});
   for (const char* text : {"gpu", "cuda:", "cuda:1,", "cuda:x", "cuda:1;2"}) {
-    EXPECT_TRUE(fails_with([&] { parse_devices(text); }, "there is no device")) << text;
+    EXPECT_TRUE(fails_with([&] { cards_of(text); }, "unknown device")) << text;
   }
 }
 

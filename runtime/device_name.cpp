@@ -1,0 +1,56 @@
+#include "runtime/device_name.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace yagura::runtime {
+namespace {
+
+// In the order of their enumerations.
+using Names = std::array<std::string_view, 4>;
+constexpr Names kPrecisions{"auto", "fp32-sums", "fp16-sums", "int8"};
+constexpr Names kKernels{"auto", "resident", "layered", "hopper"};
+
+template <class Choice>
+Choice choose(std::string_view what, std::string_view name, const Names& names) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    base::fail("unknown {} '{}'; choose from {}, {}, {}, {}", what, base::excerpt(name), names[0], names[1], names[2],
+               names[3]);
+  }
+  return static_cast<Choice>(found - names.begin());
+}
+
+[[noreturn]] void refuse_device(std::string_view name) {
+  base::fail("unknown device '{}'; choose from auto, cpu, cuda, cuda:N, cuda:N,M, cuda:all", base::excerpt(name));
+}
+
+}  // namespace
+
+DeviceName parse_device(std::string_view name) {
+  using enum DeviceName::Kind;
+  if (name == "auto") return {kAuto};
+  if (name == "cpu") return {kCpu};
+  DeviceName device{.kind = kCuda, .all_cards = name == "cuda:all"};
+  if (name == "cuda" || device.all_cards) return device;
+  std::string_view numbers = name;
+  if (!base::take_prefix(numbers, "cuda:") || numbers.empty()) refuse_device(name);
+  for (const auto number : std::views::split(numbers, ',')) {
+    const int card = base::parse_number<int>({number.begin(), number.end()}).value_or(-1);
+    if (card < 0) refuse_device(name);
+    device.cards.push_back(card);
+  }
+  return device;
+}
+
+Precision parse_precision(std::string_view name) { return choose<Precision>("precision", name, kPrecisions); }
+std::string_view name_of(Precision precision) { return kPrecisions[static_cast<int>(precision)]; }
+
+KernelFamily parse_kernel(std::string_view name) { return choose<KernelFamily>("kernel", name, kKernels); }
+std::string_view name_of(KernelFamily family) { return kKernels[static_cast<int>(family)]; }
+
+}  // namespace yagura::runtime

@@ -1,0 +1,29 @@
+#pragma once
+
+// Devices, precisions and kernels as users name them. A bad name is an error that lists the choices.
+
+#include <string_view>
+#include <vector>
+
+namespace yagura::runtime {
+
+struct DeviceName {
+  enum class Kind { kAuto, kCpu, kCuda };
+
+  Kind kind = Kind::kAuto;
+  std::vector<int> cards;  // Of cuda:N,M; otherwise none.
+  bool all_cards = false;
+};
+
+DeviceName parse_device(std::string_view name);
+
+enum class Precision { kAuto, kFloatSums, kHalfSums, kInt8 };
+Precision parse_precision(std::string_view name);
+std::string_view name_of(Precision precision);
+
+// kAuto takes the resident or the layered kernels, batch by batch.
+enum class KernelFamily { kAuto, kResident, kLayered, kHopper };
+KernelFamily parse_kernel(std::string_view name);
+std::string_view name_of(KernelFamily family);
+
+}  // namespace yagura::runtime
