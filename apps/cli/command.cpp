@@ -6,10 +6,15 @@
 #include <type_traits>
 
 #include "apps/cli/command_line.h"
+#include "base/error.h"
 #include "base/file.h"
 #include "runtime/open.h"
 
 namespace yagura::apps {
+
+void flush_results() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) base::fail("cannot write to standard output");
+}
 
 Option Option::required() { return Option(option_->required()->default_str("")); }
 

@@ -17,6 +17,9 @@ struct DeviceOptions;
 
 namespace yagura::apps {
 
+// Hands what was printed to its reader. Throws a base::Error if standard output is full or closed.
+void flush_results();
+
 class Option {
  public:
   explicit Option(CLI::Option* option) : option_(option) {}

@@ -37,6 +37,7 @@ struct Finding {
 };
 
 enum class Mark : std::uint8_t { kNone, kDubious, kMistake, kBlunder, kMissedMate };
+inline constexpr Mark kMarks[] = {Mark::kDubious, Mark::kMistake, Mark::kBlunder, Mark::kMissedMate};
 
 struct MarkNames {
   std::string_view english;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <condition_variable>
 #include <deque>
 #include <list>
 #include <mutex>
@@ -9,9 +10,9 @@
 #include "base/error.h"
 #include "base/hardware.h"
 #include "base/thread_pool.h"
+#include "play/analysis/forced.h"
 #include "search/mate_hunter.h"
 #include "search/playouts.h"
-#include "shogi/movegen.h"
 
 namespace yagura::play {
 namespace {
@@ -20,23 +21,32 @@ using namespace search;
 using shogi::Game;
 
 constexpr std::size_t kFlights = 2;                // A thread gathers one batch while the network has the other.
-constexpr std::uint64_t kNodesAtOnce = 4'000'000;  // In all trees together, unless each batch is down to one tree.
-constexpr std::size_t kMostBytesANode = 640;       // Only what is used is touched.
-constexpr std::size_t kMateTableBytes = 8 << 20;
-constexpr std::uint64_t kVisitsPerPlayoutInFlight = 8;
+constexpr std::uint64_t kNodesAtOnce = 4'000'000;  // In all trees together, unless each thread is down to one tree.
+constexpr std::size_t kMostTrees = 512;
+constexpr std::size_t kMostBytesANode = 640;  // Only what is used is touched.
+constexpr std::uint64_t kVisitsPerPlayoutInFlight = 16;
 constexpr std::array kHuntAtPercent{40U, 80U};  // Early enough for the search to find another move.
+
+std::uint64_t mate_nodes(std::uint64_t nodes) { return std::max<std::uint64_t>(2 * nodes, 20'000); }
+std::size_t mate_table_bytes(std::uint64_t solver_nodes) { return std::min<std::size_t>(64 * solver_nodes, 8 << 20); }
+
+// The game up to a position, from far enough back for any repetition, so that a long game costs no more a move.
+Game recent_part(const Game& whole, std::size_t ply) {
+  constexpr std::size_t kRemembered = 256;
+  const std::size_t first = ply - std::min(ply, kRemembered);
+  Game game(whole.positions()[first]);
+  for (std::size_t i = first; i < ply; ++i) game.play(whole.moves()[i]);
+  return game;
+}
 
 // One game's work, shared by the threads.
 struct Job {
-  Analysis& analysis;
+  Analysis analysis;
   const Analyzer::Progress& progress;
   const std::atomic<bool>* stop;
-  std::size_t trees_a_flight;
-  std::atomic<std::size_t> next_ply = 0;
-  std::atomic<bool> failed = false;
   std::mutex reporting;
 
-  bool is_stopped() const { return failed || (stop != nullptr && *stop); }
+  bool is_stopped() const { return stop != nullptr && *stop; }
   void report(std::size_t ply) {
     const std::lock_guard lock(reporting);
     if (progress) progress(ply, analysis.findings[ply]);
@@ -45,165 +55,168 @@ struct Job {
 
 // A position that is being searched.
 struct Subject {
-  Subject(Arena& arena, Game so_far) : tree(arena), game(std::move(so_far)) { tree.set_game(game, {}); }
+  Subject(Arena& arena, const Game& whole, std::size_t at, std::uint64_t nodes)
+      : tree(arena), ply(at), game(recent_part(whole, at)), hunter(mate_table_bytes(mate_nodes(nodes) / 4)) {
+    tree.set_game(game, {});
+  }
 
   Tree tree;
+  std::size_t ply;
   Game game;
+  MateHunter hunter;
   std::size_t hunts = 0;
   bool exhausted = false;
 };
+using Subjects = std::list<Subject>;
 
-// A batch and the trees that fill it. No other batch touches them, so they are idle whenever it has landed.
-struct Flight {
-  runtime::Batch& batch;
-  Playouts playouts;
-  std::list<Subject> subjects;
-};
-
-class Analyst {
+// The positions that wait for a place in a batch. They take turns, and any thread takes the next, so the work is even
+// however much dearer the endgame is than the opening.
+class Rota {
  public:
-  Analyst(runtime::Evaluator& evaluator, EvaluationCache& cache, std::uint64_t nodes, std::size_t trees_a_flight)
-      : cache_(cache), nodes_(nodes), arena_(kFlights * trees_a_flight * (nodes * kMostBytesANode + (256 << 10))) {
-    for (auto& batch : batches_) {
-      batch = evaluator.make_batch(evaluator.appetite().batch_size, runtime::Evaluator::kMostLegalMoves);
+  Rota(const Game& game, std::vector<std::size_t> plies, std::size_t most_trees, std::uint64_t nodes)
+      : game_(game),
+        plies_(std::move(plies)),
+        // In equal waves, or the last few trees would have the network to themselves.
+        most_trees_(plies_.size() / (plies_.size() / most_trees + 1) + 1),
+        nodes_(nodes),
+        arena_(most_trees_ * (nodes * kMostBytesANode + (256 << 10)) + (8 << 20)) {}
+
+  Arena& arena() { return arena_; }
+
+  // Moves one to the end of `subjects`. With `patient` it waits for those of other threads, and false is for good.
+  bool take(Subjects& subjects, bool patient) {
+    std::unique_lock lock(mutex_);
+    const auto has_room = [this] { return trees_ < most_trees_ && next_ < plies_.size(); };
+    if (patient) changed_.wait(lock, [&] { return closed_ || has_room() || !idle_.empty() || trees_ == 0; });
+    if (closed_ || (!has_room() && idle_.empty())) return false;
+    if (!has_room()) {
+      subjects.splice(subjects.end(), idle_, idle_.begin());
+      return true;
     }
+    ++trees_;
+    const std::size_t ply = plies_[next_++];
+    lock.unlock();
+    while (arena_.sweep(1 << 16)) {
+    }
+    subjects.emplace_back(arena_, game_, ply, nodes_);
+    return true;
   }
 
-  void run(Job& job) {
-    std::array<Flight, kFlights> flights{
-        {{*batches_[0], Playouts(arena_, &cache_)}, {*batches_[1], Playouts(arena_, &cache_)}}};
-    do {
-      for (Flight& flight : flights) {
-        if (!flight.subjects.empty()) land(job, flight);
-        admit(job, flight);
-        if (!flight.subjects.empty()) launch(flight);
-      }
-    } while (!flights[0].subjects.empty() || !flights[1].subjects.empty());
+  // Takes back those that need more playouts, and hears how many others are gone.
+  void give_back(Subjects& subjects, std::size_t finished) {
+    const std::lock_guard lock(mutex_);
+    idle_.splice(idle_.end(), subjects);
+    trees_ -= finished;
+    changed_.notify_all();
+  }
+
+  void close() {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    changed_.notify_all();
   }
 
  private:
-  void admit(Job& job, Flight& flight) {
-    while (arena_.sweep(1 << 16)) {
-    }
-    const Game& whole = job.analysis.game;
-    while (flight.subjects.size() < job.trees_a_flight && !job.is_stopped()) {
-      const std::size_t ply = job.next_ply++;
-      if (ply > whole.moves().size()) return;
-      Game game = whole;
-      while (game.moves().size() > ply) game.undo();
-      if (settle(job, game, job.analysis.findings[ply])) {
-        job.report(ply);
-      } else {
-        flight.subjects.emplace_back(arena_, std::move(game));
-      }
+  const Game& game_;
+  const std::vector<std::size_t> plies_;
+  const std::size_t most_trees_;
+  const std::uint64_t nodes_;
+  Arena arena_;
+
+  std::mutex mutex_;  // Guards what follows.
+  std::condition_variable changed_;
+  Subjects idle_;
+  std::size_t next_ = 0;
+  std::size_t trees_ = 0;
+  bool closed_ = false;
+};
+
+using Batches = std::array<std::unique_ptr<runtime::Batch>, kFlights>;
+
+// One thread's part in searching a game.
+class Analyst {
+ public:
+  Analyst(Job& job, Rota& rota, const Batches& batches, EvaluationCache& cache, std::uint64_t nodes)
+      : job_(job),
+        rota_(rota),
+        nodes_(nodes),
+        flights_{{{*batches[0], Playouts(rota.arena(), &cache)}, {*batches[1], Playouts(rota.arena(), &cache)}}} {}
+
+  void run() {
+    for (std::size_t turn = 0;; turn ^= 1) {
+      Flight& flight = flights_[turn];
+      if (!flight.subjects.empty()) land(flight);
+      const bool idle = flights_[turn ^ 1].subjects.empty();
+      if (!launch(flight, idle) && idle) return;
     }
   }
 
-  void launch(Flight& flight) const {
+ private:
+  // A batch and the trees that fill it. No other batch touches them, so they are idle whenever it has landed.
+  struct Flight {
+    runtime::Batch& batch;
+    Playouts playouts;
+    Subjects subjects;
+  };
+
+  bool launch(Flight& flight, bool patient) {
     runtime::Batch& batch = flight.batch;
     batch.clear();
-    std::size_t waiting = flight.subjects.size();
-    for (Subject& subject : flight.subjects) {
+    while (batch.size() < batch.capacity() && rota_.take(flight.subjects, patient && flight.subjects.empty())) {
+      Subject& subject = flight.subjects.back();
       const std::uint64_t visits = subject.tree.root().visits();
-      const std::uint64_t share = static_cast<std::size_t>(batch.capacity() - batch.size()) / waiting--;
-      const auto count =
-          std::clamp<std::uint64_t>(visits / kVisitsPerPlayoutInFlight, 1, std::min(share, nodes_ - visits));
+      const std::uint64_t room = std::min<std::uint64_t>(batch.capacity() - batch.size(), nodes_ - visits);
+      const auto count = std::clamp<std::uint64_t>(visits / kVisitsPerPlayoutInFlight, 1, room);
       subject.exhausted = flight.playouts.gather(subject.tree, {}, static_cast<int>(count), batch).playouts == 0;
     }
+    if (flight.subjects.empty()) return false;
     batch.submit(TreeRules().temperature);
+    return true;
   }
 
-  void land(Job& job, Flight& flight) {
+  void land(Flight& flight) {
     flight.batch.wait();
     flight.playouts.apply(flight.batch);
+    if (job_.is_stopped()) rota_.close();
     const bool memory_full = flight.playouts.ran_out();
-    flight.subjects.remove_if([&](Subject& subject) {
-      if (job.is_stopped()) return true;
+    const std::size_t finished = flight.subjects.remove_if([&](Subject& subject) {
+      if (job_.is_stopped()) return true;
       const std::uint64_t visits = subject.tree.root().visits();
-      if (subject.hunts < kHuntAtPercent.size() && 100 * visits >= kHuntAtPercent[subject.hunts] * nodes_)
+      if (subject.hunts < kHuntAtPercent.size() && 100 * visits >= kHuntAtPercent[subject.hunts] * nodes_) {
         hunt(subject);
+      }
       if (visits < nodes_ && !subject.exhausted && !memory_full) return false;
-      conclude(job, subject);
+      conclude(subject);
       return true;
     });
+    rota_.give_back(flight.subjects, finished);
   }
 
   // Long mates along the best line, so that a move which walks into one is not called best.
-  void hunt(Subject& subject) {
+  void hunt(Subject& subject) const {
+    std::mutex reading;  // The hunter asks for one; nothing contends for it.
     ++subject.hunts;
-    hunter_.begin();
-    for (std::uint64_t spent = 0, step = 1; spent < mate_nodes() / 4 && step > 0; spent += step) {
-      step = hunter_.hunt(subject.tree, subject.game, {}, reading_);
+    subject.hunter.begin();
+    for (std::uint64_t spent = 0, step = 1; spent < mate_nodes(nodes_) / 4 && step > 0; spent += step) {
+      step = subject.hunter.hunt(subject.tree, subject.game, {.stop = job_.stop}, reading);
     }
   }
 
-  void conclude(Job& job, const Subject& subject) const {
-    const std::size_t ply = subject.game.moves().size();
-    if (!subject.tree.is_open()) base::fail("the search ran out of memory at move {}; use fewer nodes", ply + 1);
-    Line best = std::move(best_lines(subject.tree, 1, hunter_.mating_moves()).front());
-    Finding& finding = job.analysis.findings[ply];
+  void conclude(const Subject& subject) {
+    if (!subject.tree.is_open())
+      base::fail("the search ran out of memory at move {}; use fewer nodes", subject.ply + 1);
+    Line best = std::move(best_lines(subject.tree, 1, subject.hunter.mating_moves()).front());
+    Finding& finding = job_.analysis.findings[subject.ply];
     finding.evaluation = Evaluation::of(subject.game.position().side_to_move(), best.win_rate, best.mate);
     finding.line = std::move(best.moves);
     finding.nodes = subject.tree.root().visits();
-    job.report(ply);
+    job_.report(subject.ply);
   }
 
-  // True if the rules or the mate solver leave nothing to search.
-  bool settle(const Job& job, Game& game, Finding& finding) {
-    const shogi::Color mover = game.position().side_to_move();
-    const bool is_last = game.moves().size() == job.analysis.game.moves().size();
-    finding.escapes = !game.position().in_check();
-    if (const shogi::Outcome outcome = game.outcome(); is_last && outcome.is_over()) {
-      finding.evaluation = Evaluation::of(outcome.result);
-      finding.escapes = outcome.result != shogi::win_for(~mover);
-      return true;
-    }
-    if (shogi::can_declare_win(game.position())) {
-      finding.evaluation = Evaluation::of(mover, 1);
-      return true;
-    }
-    if (MateSolution mate = solve(job, game); mate.verdict == MateVerdict::kMate) {
-      finding = {Evaluation::of(mover, 1, mate.plies), std::move(mate.line), 0, true, true};
-      return true;
-    }
-    return game.position().in_check() && is_caught(job, game, finding);
-  }
-
-  // Whether every answer to a check is mated.
-  bool is_caught(const Job& job, Game& game, Finding& finding) {
-    bool caught = true;
-    int longest = 0;
-    for (const shogi::Move answer : shogi::legal_moves(game.position())) {
-      game.play(answer);
-      const MateSolution mate = solve(job, game);
-      game.undo();
-      finding.escapes = mate.verdict == MateVerdict::kNoMate;
-      if (finding.escapes) return false;
-      caught = caught && mate.verdict == MateVerdict::kMate;
-      if (!caught || mate.plies < longest) continue;
-      longest = mate.plies + 1;
-      finding.line = mate.line;
-      finding.line.insert(finding.line.begin(), answer);
-    }
-    finding.evaluation = Evaluation::of(game.position().side_to_move(), 0, -longest);
-    return caught;
-  }
-
-  MateSolution solve(const Job& job, const Game& game) {
-    return solver_.solve(game.position(),
-                         {.nodes = mate_nodes(), .stop = job.stop, .shortening_nodes = mate_nodes() / 2},
-                         game.positions().first(game.moves().size()));
-  }
-
-  std::uint64_t mate_nodes() const { return std::max<std::uint64_t>(2 * nodes_, 20'000); }
-
-  EvaluationCache& cache_;
+  Job& job_;
+  Rota& rota_;
   std::uint64_t nodes_;
-  Arena arena_;
-  MateSolver solver_{kMateTableBytes};
-  MateHunter hunter_{kMateTableBytes};
-  std::mutex reading_;  // The hunter asks for one; nothing contends for it.
-  std::array<std::unique_ptr<runtime::Batch>, kFlights> batches_;
+  std::array<Flight, kFlights> flights_;
 };
 
 }  // namespace
@@ -212,40 +225,82 @@ std::uint64_t usual_analysis_nodes(std::string_view device) {
   return device.starts_with("cuda") || (device == "auto" && base::has_nvidia_gpu()) ? 10'000 : 200;
 }
 
-struct Analyzer::State {
-  base::ThreadPool pool;
-  EvaluationCache cache{std::size_t{128} << 20};  // Neighbouring positions have much of their trees in common.
-  std::deque<Analyst> analysts;
-  std::size_t most_trees_a_flight = 1;
+class Analyzer::State {
+ public:
+  State(runtime::Evaluator& evaluator, std::uint64_t nodes, runtime::Evaluator::Appetite appetite)
+      : nodes_(nodes),
+        pool_(std::max(base::core_count(), appetite.threads)),
+        cache_(std::clamp<std::size_t>(nodes << 15, 4 << 20, 128 << 20)),
+        batches_(appetite.threads) {
+    const std::size_t in_flight = kFlights * batches_.size() * appetite.batch_size;
+    most_trees_ = std::max(std::min<std::size_t>({kNodesAtOnce / nodes, in_flight, kMostTrees}), batches_.size());
+    for (int thread = 0; thread < pool_.size(); ++thread)
+      solvers_.emplace_back(mate_table_bytes(4 * mate_nodes(nodes)));
+    for (Batches& batches : batches_) {
+      for (auto& batch : batches)
+        batch = evaluator.make_batch(appetite.batch_size, runtime::Evaluator::kMostLegalMoves);
+    }
+  }
+
+  // On every core, however few the network needs. Returns the positions that are left to search.
+  std::vector<std::size_t> settle_forced(Job& job) {
+    const Game& game = job.analysis.game;
+    const shogi::Outcome outcome = game.outcome();
+    const MateLimits limits{.nodes = mate_nodes(nodes_), .stop = job.stop, .shortening_nodes = mate_nodes(nodes_) / 2};
+    constexpr std::size_t kSettled = SIZE_MAX;
+    std::vector<std::size_t> plies(game.positions().size(), kSettled);
+    pool_.for_each(plies.size(), [&](std::size_t index, int thread) {
+      if (job.is_stopped()) return;
+      const std::size_t ply = plies.size() - 1 - index;  // The dearest first.
+      Finding& finding = job.analysis.findings[ply];
+      if (index == 0 && outcome.is_over()) {
+        finding.evaluation = Evaluation::of(outcome.result);
+        finding.escapes = outcome.result != win_for(~game.position().side_to_move());
+      } else if (!settle(recent_part(game, ply), solvers_[thread], limits, finding)) {
+        plies[ply] = ply;
+        return;
+      }
+      job.report(ply);
+    });
+    std::erase(plies, kSettled);
+    return plies;
+  }
+
+  void search(Job& job, std::vector<std::size_t> plies) {
+    Rota rota(job.analysis.game, std::move(plies), most_trees_, nodes_);
+    pool_.for_each(batches_.size(), [&](std::size_t index, int /*thread*/) {
+      try {
+        Analyst(job, rota, batches_[index], cache_, nodes_).run();
+      } catch (...) {
+        rota.close();
+        throw;
+      }
+    });
+  }
+
+ private:
+  std::uint64_t nodes_;
+  std::size_t most_trees_ = 1;
+  base::ThreadPool pool_;
+  EvaluationCache cache_;  // Neighbouring positions have much of their trees in common.
+  std::deque<MateSolver> solvers_;
+  std::vector<Batches> batches_;
 };
 
 Analyzer::Analyzer(runtime::Evaluator& evaluator, std::uint64_t nodes) {
   if (evaluator.policy_only()) base::fail("this network has no value head, so it cannot score moves; choose another");
   if (nodes < 1 || nodes > kMostNodes) base::fail("the nodes a move must be from 1 to {}", kMostNodes);
-  const auto [batch_size, threads] = evaluator.appetite();
-  state_.reset(new State{base::ThreadPool(threads)});
-  state_->most_trees_a_flight = std::clamp<std::uint64_t>(kNodesAtOnce / (nodes * kFlights * threads), 1, batch_size);
-  for (int i = 0; i < threads; ++i) {
-    state_->analysts.emplace_back(evaluator, state_->cache, nodes, state_->most_trees_a_flight);
-  }
+  state_ = std::make_unique<State>(evaluator, nodes, evaluator.appetite());
 }
 
 Analyzer::~Analyzer() = default;
 
 std::optional<Analysis> Analyzer::analyze(const Game& game, const Progress& progress, const std::atomic<bool>* stop) {
-  Analysis analysis{game, std::vector<Finding>(game.positions().size())};
-  const std::size_t even_share = game.moves().size() / (kFlights * state_->analysts.size()) + 1;
-  Job job{analysis, progress, stop, std::min(even_share, state_->most_trees_a_flight)};
-  state_->pool.for_each(state_->analysts.size(), [&](std::size_t index, int /*thread*/) {
-    try {
-      state_->analysts[index].run(job);
-    } catch (...) {
-      job.failed = true;
-      throw;
-    }
-  });
+  Job job{{game, std::vector<Finding>(game.positions().size())}, progress, stop};
+  std::vector<std::size_t> plies = state_->settle_forced(job);
+  if (!job.is_stopped()) state_->search(job, std::move(plies));
   if (job.is_stopped()) return std::nullopt;
-  return analysis;
+  return std::move(job.analysis);
 }
 
 }  // namespace yagura::play

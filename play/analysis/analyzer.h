@@ -16,8 +16,8 @@ namespace yagura::play {
 // The nodes a move that take seconds on a GPU, or about a minute on a CPU, for a device as users name it.
 std::uint64_t usual_analysis_nodes(std::string_view device);
 
-// Searches all positions of a game side by side. Each batch is filled from many trees, so it is full from the first
-// playout, and no tree has so many playouts in flight that they blunt its search.
+// Searches all positions of a game side by side. Each batch is filled from many trees, so it is soon full, and no
+// tree has so many playouts in flight that they blunt its search.
 class Analyzer {
  public:
   static constexpr std::uint64_t kMostNodes = 1'000'000;
@@ -36,7 +36,7 @@ class Analyzer {
                                   const std::atomic<bool>* stop = nullptr);
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

@@ -13,10 +13,12 @@ namespace {
 
 using namespace shogi;
 
-// A note runs from the first of these to the second.
+// A note is the lines from the first of these to the second.
 constexpr std::string_view kEval = "#評価値=";
-constexpr std::string_view kSignature = "\n#エンジン=Yagura";
+constexpr std::string_view kSignature = "#エンジン=Yagura";
 constexpr std::string_view kLine = "#読み筋=";
+constexpr std::string_view kMate = "#詰み=";
+constexpr std::string_view kNodes = "#ノード数=";
 constexpr std::string_view kBetter = "最善手順：";
 
 std::string bracketed(Mark mark) { return fmt::format("【{}】", names_of(mark).japanese); }
@@ -28,15 +30,31 @@ std::string note_on(const Analysis& analysis, std::size_t ply) {
   const Finding& finding = analysis.findings[ply];
   std::string note = fmt::format("{}{}", kEval, finding.evaluation.centipawns());
   if (const int mate = finding.evaluation.mate; mate != 0) {
-    note += fmt::format("\n#詰み={}勝ち:{}手", mate > 0 ? "先手" : "後手", std::abs(mate));
+    note += fmt::format("\n{}{}勝ち:{}手", kMate, mate > 0 ? "先手" : "後手", std::abs(mate));
   }
   if (const Judgement judgement = ply > 0 ? analysis.judge(ply - 1) : Judgement(); judgement.mark != Mark::kNone) {
     note += fmt::format("\n{}{}% → {}%\n{}{}", bracketed(judgement.mark), percent(judgement.before),
                         percent(judgement.after), kBetter, line_from(ply - 1));
   }
   if (!finding.line.empty()) note += fmt::format("\n{}{}", kLine, line_from(ply));
-  if (finding.nodes > 0) note += fmt::format("\n#ノード数={}", finding.nodes);
-  return note.append(kSignature);
+  if (finding.nodes > 0) note += fmt::format("\n{}{}", kNodes, finding.nodes);
+  return note.append("\n").append(kSignature);
+}
+
+// False for a line that note_on() does not write, which shows that the note is another program's.
+bool read_note_line(std::string_view line, Note& note) {
+  for (const Mark mark : kMarks) {
+    if (!base::take_prefix(line, bracketed(mark))) continue;
+    note.mark = mark;
+    note.change = line;
+    return true;
+  }
+  for (const auto& [key, moves] : {std::pair{kLine, &note.line}, {kBetter, &note.better}}) {
+    if (!base::take_prefix(line, key)) continue;
+    *moves = line;
+    return true;
+  }
+  return line.starts_with(kMate) || line.starts_with(kNodes);
 }
 
 void add_better_lines(Record& record, const Analysis& analysis) {
@@ -70,23 +88,23 @@ Record annotated(Record record, const Analysis& analysis) {
 }
 
 std::optional<Note> take_note(std::string& comment) {
-  const std::size_t end = comment.find(kSignature);
-  const std::size_t start = end == std::string::npos ? end : comment.rfind(kEval, end);
-  if (start == std::string::npos) return std::nullopt;
-  Note note;
-  for (std::string_view rest = std::string_view(comment).substr(start, end - start); !rest.empty();) {
+  std::optional<Note> note;
+  std::size_t start = 0;
+  for (std::string_view rest = comment; !rest.empty();) {
+    const std::size_t offset = comment.size() - rest.size();
     std::string_view line = base::take_line(rest);
-    if (base::take_prefix(line, kEval)) note.eval = base::parse_number<int>(line).value_or(0);
-    if (base::take_prefix(line, kLine)) note.line = line;
-    if (base::take_prefix(line, kBetter)) note.better = line;
-    for (const Mark mark : {Mark::kDubious, Mark::kMistake, Mark::kBlunder, Mark::kMissedMate}) {
-      if (!base::take_prefix(line, bracketed(mark))) continue;
-      note.mark = mark;
-      note.change = line;
+    if (base::take_prefix(line, kEval)) {
+      note = Note{.eval = base::parse_number<int>(line).value_or(0)};
+      start = offset;
+    } else if (note && line == kSignature) {
+      const std::string_view before = base::trim(std::string_view(comment).substr(0, start));
+      comment = fmt::format("{}{}{}", before, before.empty() || rest.empty() ? "" : "\n", rest);
+      return note;
+    } else if (note && !read_note_line(line, *note)) {
+      note.reset();
     }
   }
-  comment = std::string(base::trim(comment.substr(0, start))) + comment.substr(end + kSignature.size());
-  return note;
+  return std::nullopt;
 }
 
 }  // namespace yagura::play

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/html.h"
+#include "play/analysis/diagram.h"
 #include "play/analysis/notes.h"
 #include "play/analysis/report.h"
 #include "play/analysis/wording.h"
@@ -20,66 +21,12 @@ body { font: 15px/1.6 system-ui, sans-serif; color: #26211c; background: #fbf8f2
        padding: 0 1em; overflow-wrap: anywhere }
 table { border-collapse: collapse } th, td { padding: .15em .7em; text-align: left; border-bottom: 1px solid #e6dfd2 }
 td { vertical-align: top; white-space: nowrap } td:last-child { white-space: pre-wrap }
-svg { display: block; max-width: 100% } svg text { text-anchor: middle; font-size: 12px }
-.diagram text { font-family: "Noto Serif CJK JP", "Yu Mincho", serif } .diagram .piece { font-size: 26px }
+svg { display: block; max-width: 100% }
 figure { display: inline-block; vertical-align: top; width: 420px; max-width: 100%; margin: 0 2em 2em 0 }
 figure:target { outline: 3px solid #d9a520; outline-offset: 8px } a { color: inherit }
 )";
 constexpr std::string_view kPlayedColour = "#d0342c";
 constexpr std::string_view kBetterColour = "#18864b";
-constexpr int kCell = 34, kLeft = 56, kTop = 24;  // Of a diagram.
-
-int x_of(Square square) { return kLeft + (8 - file_of(square)) * kCell + kCell / 2; }
-int y_of(Square square) { return kTop + rank_of(square) * kCell + kCell / 2; }
-
-// A column down the side of the board, upside down for White, as in print.
-std::string hand_column(const Position& position, Color side) {
-  std::string letters = side == kBlack ? "▲" : "△";
-  for (const Kind kind : {kRook, kBishop, kGold, kSilver, kKnight, kLance, kPawn}) {
-    const int count = position.hand(side).count(kind);
-    if (count > 0) letters.append(japanese_letter(kind)).append(count > 1 ? kanji_number(count) : "");
-  }
-  constexpr std::size_t kBytesALetter = 3;
-  std::string svg;
-  for (std::size_t i = 0; i < letters.size() / kBytesALetter; ++i) {
-    svg += fmt::format(R"(<text x="400" y="{}" style="font-size:18px">{}</text>)", kTop + 16 + 19 * i,
-                       letters.substr(i * kBytesALetter, kBytesALetter));
-  }
-  return fmt::format(R"-(<g transform="rotate({} {} {})">{}</g>)-", 180 * side, x_of(40), y_of(40), svg);
-}
-
-// A ring on the destination, with a stroke from the origin or the letter of the dropped piece.
-std::string pointer(Move move, std::string_view colour) {
-  const int x = x_of(move.to());
-  const int y = y_of(move.to());
-  const std::string source =
-      move.is_drop() ? fmt::format(R"(<text x="{}" y="{}" style="font-size:20px" stroke="none" fill="{}">{}</text>)", x,
-                                   y + 7, colour, japanese_letter(move.dropped()))
-                     : fmt::format(R"(<path d="M{} {}L{} {}" stroke-width="6" stroke-linecap="round" opacity=".45"/>)",
-                                   x_of(move.from()), y_of(move.from()), x, y);
-  return fmt::format(R"(<g stroke="{}" fill="none"><circle cx="{}" cy="{}" r="16" stroke-width="2.5"/>{}</g>)", colour,
-                     x, y, source);
-}
-
-std::string diagram(const Position& position, std::string_view pointers) {
-  std::string svg = fmt::format(R"(<rect x="{0}" y="{1}" width="{2}" height="{2}" fill="#f3d9a0" stroke="#3a2a14"/>)",
-                                kLeft, kTop, 9 * kCell);
-  for (int i = 0; i < 9; ++i) {
-    svg += fmt::format(R"(<path d="M{0} {1}v{2}M{3} {4}h{2}" stroke="#3a2a14" stroke-width=".6"/>)", kLeft + i * kCell,
-                       kTop, 9 * kCell, kLeft, kTop + i * kCell);
-    svg += fmt::format(R"(<text x="{}" y="{}">{}</text><text x="{}" y="{}">{}</text>)", x_of(make_square(i, 0)),
-                       kTop - 6, i + 1, kLeft + 9 * kCell + 11, y_of(i) + 4, kanji_number(i + 1));
-  }
-  for (Square square = 0; square < kSquares; ++square) {
-    const Piece piece = position.piece_on(square);
-    if (piece == kNoPiece) continue;
-    svg += fmt::format(R"-(<text class="piece" y="10" transform="translate({} {})rotate({})"{}>{}</text>)-",
-                       x_of(square), y_of(square), 180 * color_of(piece),
-                       is_promoted(kind_of(piece)) ? R"( fill="#b3140f")" : "", japanese_letter(kind_of(piece)));
-  }
-  return fmt::format(R"(<svg class="diagram" width="420" viewBox="0 0 420 340" role="img">{}{}{}{}</svg>)", svg,
-                     hand_column(position, kBlack), hand_column(position, kWhite), pointers);
-}
 
 class Page {
  public:
@@ -153,7 +100,8 @@ class Page {
                           marked ? 'd' : 'm', ply, x(ply), y(rate), marked ? names_of(mark).colour : "transparent",
                           played(ply - 1), percent(rate), say(mark));
     }
-    return fmt::format(R"(<h2>{0}{1}</h2><svg width="960" viewBox="0 0 960 240" role="img">{2})"
+    return fmt::format(R"(<h2>{0}{1}</h2><svg width="960" viewBox="0 0 960 240" role="img" )"
+                       R"(text-anchor="middle" font-size="12">{2})"
                        R"(<polygon points="44,110 {3}{4:.1f},110" fill="#2b4a78" opacity=".14"/>)"
                        R"(<polyline points="{3}" fill="none" stroke="#2b4a78" stroke-width="2"/>{5}</svg>)",
                        side_name(kBlack, record_.start, japanese_), say("'s win rate", "の勝率"), svg, points,
@@ -161,7 +109,6 @@ class Page {
   }
 
   std::string tallies() const {
-    static constexpr Mark kMarks[] = {Mark::kDubious, Mark::kMistake, Mark::kBlunder, Mark::kMissedMate};
     std::string html = fmt::format("<table><tr><th><th>{}", say("best moves", "最善手"));
     for (const Mark mark : kMarks) html += fmt::format("<th>{}", say(mark));
     for (const Color side : {kBlack, kWhite}) {
@@ -184,15 +131,14 @@ class Page {
     for (std::size_t ply = 0; ply < moves(); ++ply) {
       const Judgement judgement = analysis_.judge(ply);
       if (judgement.mark == Mark::kNone) continue;
-      const std::string pointers = pointer(record_.moves[ply].move, kPlayedColour) +
-                                   pointer(analysis_.findings[ply].line.front(), kBetterColour);
+      const std::string diagram = svg_diagram(position(ply), {{record_.moves[ply].move, kPlayedColour},
+                                                              {analysis_.findings[ply].line.front(), kBetterColour}});
       html += fmt::format(R"(<figure id="d{}">{}<figcaption><b style="color:{}">{}</b> {} {}% → {}%<br>)"
                           R"(<b style="color:{}">{}</b> {}</figcaption></figure>)",
-                          ply + 1, diagram(position(ply), pointers), kPlayedColour, played(ply), say(judgement.mark),
-                          percent(judgement.before), percent(judgement.after), kBetterColour, say("Better", "最善"),
-                          better(ply));
+                          ply + 1, diagram, kPlayedColour, played(ply), say(judgement.mark), percent(judgement.before),
+                          percent(judgement.after), kBetterColour, say("Better", "最善"), better(ply));
     }
-    return html + fmt::format("<figure>{}<figcaption>{}</figcaption></figure>", diagram(position(moves()), ""),
+    return html + fmt::format("<figure>{}<figcaption>{}</figcaption></figure>", svg_diagram(position(moves())),
                               say("The last position", "終局図"));
   }
 

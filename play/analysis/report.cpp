@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "play/analysis/notes.h"
+#include "play/analysis/wording.h"
 #include "shogi/japanese.h"
 #include "shogi/record_file.h"
 #include "shogi/sfen.h"
@@ -51,8 +52,8 @@ std::string analysis_text(const Record& record, const Analysis& analysis) {
   };
   const Outcome outcome = outcome_of(record, analysis);
   const std::optional<std::size_t> losing = analysis.losing_move(outcome.result);
-  std::string text =
-      fmt::format("{} - {}: {} moves, {}\n", name(kBlack), name(kWhite), record.moves.size(), name_of(outcome.ending));
+  std::string text = fmt::format("{} - {}: {} moves. {}\n", name(kBlack), name(kWhite), record.moves.size(),
+                                 outcome_text(outcome, record.start, false));
   for (std::size_t ply = 0; ply < record.moves.size(); ++ply) {
     const Judgement judgement = analysis.judge(ply);
     if (judgement.mark == Mark::kNone) continue;

@@ -97,6 +97,37 @@ TEST_F(AnalysisTest, EveryPositionGetsItsNodesOnManyThreads) {
   }
 }
 
+// As hungry as a large card, with the material evaluator's answers.
+class LargeEvaluator : public tests::MaterialEvaluator {
+ public:
+  using MaterialEvaluator::MaterialEvaluator;
+  Appetite appetite() const override { return {128, 5}; }
+};
+
+TEST_F(AnalysisTest, ManyHungryThreadsShareFewTreesAndStopOrFailTogether) {
+  LargeEvaluator evaluator(controls_);
+  const Game game = parse_usi_game(kHangsABishop);
+  const Analysis analysis = *Analyzer(evaluator, 1000).analyze(game);
+  for (const Finding& finding : analysis.findings) EXPECT_EQ(finding.nodes, 1000);
+  std::atomic<bool> stop = false;
+  const auto stop_now = [&](std::size_t, const Finding&) { stop = true; };
+  EXPECT_FALSE(Analyzer(evaluator, 200).analyze(game, stop_now, &stop));
+  controls_.failing = true;
+  EXPECT_TRUE(tests::fails_with([&] { Analyzer(evaluator, 200).analyze(game); }, "fell off the bus"));
+}
+
+TEST(Notes, ThoseOfShogiHomeAreLeftAloneEvenWhenYaguraWasItsEngine) {
+  for (const std::string text :
+       {"互角\n#評価値=30\n#深さ=9\n#エンジン=Yagura 0.1.0", "#評価値=30\n#エンジン=Yagura 0.1.0",
+        "#評価値=5\n好手\n#詰み=先手勝ち\n#エンジン=Yagura"}) {
+    std::string comment = text;
+    EXPECT_FALSE(take_note(comment));
+    comment += "\n#評価値=-8\n#エンジン=Yagura\nlater";
+    EXPECT_EQ(take_note(comment).value_or(Note()).eval, -8);
+    EXPECT_EQ(comment, text + "\nlater");
+  }
+}
+
 TEST_F(AnalysisTest, StopsAndFailsCleanly) {
   const Game game = parse_usi_game(kHangsABishop);
   std::atomic<bool> stop = false;

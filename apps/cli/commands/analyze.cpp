@@ -10,6 +10,7 @@
 #include "runtime/open.h"
 #include "shogi/record_file.h"
 #include "trainer/data/formats.h"
+#include "trainer/data/inputs.h"
 
 namespace yagura::apps {
 namespace {
@@ -31,22 +32,6 @@ struct Task {
   shogi::Record record;
   base::Path output;  // Empty for none.
 };
-
-std::vector<base::Path> record_files(const std::vector<base::Path>& inputs) {
-  std::vector<base::Path> files;
-  for (const base::Path& input : inputs) {
-    std::set<base::Path> found;
-    if (!std::filesystem::is_directory(input)) {
-      found.insert(input);
-    } else {
-      for (const auto& entry : std::filesystem::recursive_directory_iterator(input)) {
-        if (entry.is_regular_file() && shogi::record_format_of(entry.path())) found.insert(entry.path());
-      }
-    }
-    files.insert(files.end(), found.begin(), found.end());
-  }
-  return files;
-}
 
 // Every output is named and checked before the first search, so that a long run cannot end in a refusal.
 void name_outputs(std::vector<Task>& tasks, const std::vector<base::Path>& files, const Settings& settings) {
@@ -71,16 +56,20 @@ void name_outputs(std::vector<Task>& tasks, const std::vector<base::Path>& files
 
 void run(const Settings& settings) {
   constexpr std::size_t kMostGames = 100'000;
+  constexpr std::size_t kMostPositions = 4'000'000;
   if (settings.output.empty() && !settings.format.empty()) base::fail("--format needs -o FOLDER");
-  const std::vector<base::Path> files = record_files(settings.inputs);
+  std::vector<base::Path> files;
+  for (const trainer::InputFile& file : trainer::list_files(settings.inputs)) files.emplace_back(file.path);
   std::vector<Task> tasks;
   std::size_t broken = 0;
   std::uint64_t positions = 0;
   for (const base::Path& file : files) {
     const auto take = [&](const shogi::Record& record) {
-      if (tasks.size() == kMostGames) base::fail("there are more than {} games; analyse them in parts", kMostGames);
-      tasks.push_back({file, record});
       positions += record.moves.size() + 1;
+      if (tasks.size() == kMostGames || positions > kMostPositions) {
+        base::fail("there are more than {} games or {} positions; analyse them in parts", kMostGames, kMostPositions);
+      }
+      tasks.push_back({file, record});
     };
     for_each_input_record(file, take, [&](std::string_view error) {
       fmt::print(stderr, "{}; game skipped\n", error);
@@ -103,7 +92,7 @@ void run(const Settings& settings) {
     progress.clear();
     settings.json ? fmt::print("{}", play::analysis_json(record, analysis))
                   : fmt::print("{}: {}", base::one_line(source.string()), play::analysis_text(record, analysis));
-    std::fflush(stdout);
+    flush_results();
   }
   if (broken > 0) base::fail("{} of {} games could not be read", broken, broken + tasks.size());
 }
@@ -114,7 +103,7 @@ void add_analyze(Command root) {
   Command command = root.subcommand("analyze", "Score every move of games, and mark mistakes and missed mates",
                                     "yagura analyze game.kif -o game.html\n  yagura analyze games/ -o analysed/");
   Settings& settings = command.runs(run);
-  command.option("games", settings.inputs, "KIF, KI2, CSA or SFEN files, or folders of them").required();
+  command.option("games", settings.inputs, "KIF, KI2, CSA or SFEN files, or folders or archives of them").required();
   command.option("-o,--output", settings.output, "A .kif, .kifu, .ki2, .ki2u, .json or .html file, or a folder");
   command.option("--format", settings.format, "Of the files in an output folder (default: kif)")
       .one_of({"kif", "kifu", "ki2", "ki2u", "json", "html"});
