@@ -11,6 +11,16 @@ namespace yagura::play {
 
 using search::BookMove;
 
+namespace {
+
+std::string without_number(const shogi::Position& position) {
+  std::string sfen = to_sfen(position);
+  sfen.erase(sfen.rfind(' '));
+  return sfen;
+}
+
+}  // namespace
+
 BookDraft::BookDraft(const search::Book& book) {
   for (std::size_t i = 0; i < book.size(); ++i) {
     const shogi::Position position = book.position(i);
@@ -19,11 +29,14 @@ BookDraft::BookDraft(const search::Book& book) {
 }
 
 std::vector<BookMove>& BookDraft::moves(const shogi::Position& position) {
-  std::string sfen = to_sfen(position);
-  sfen.erase(sfen.rfind(' '));
-  Page& page = pages_.try_emplace(std::move(sfen), Page{position.move_number()}).first->second;
+  Page& page = pages_.try_emplace(without_number(position), Page{position.move_number()}).first->second;
   page.move_number = std::min(page.move_number, position.move_number());
   return page.moves;
+}
+
+std::vector<BookMove>* BookDraft::find(const shogi::Position& position) {
+  const auto page = pages_.find(without_number(position));
+  return page == pages_.end() ? nullptr : &page->second.moves;
 }
 
 void BookDraft::add_game(const shogi::Game& game, int last_move_number) {

@@ -18,6 +18,8 @@ class BookDraft {
   std::size_t size() const { return pages_.size(); }
   // Empty at first, for a position that is new.
   std::vector<search::BookMove>& moves(const shogi::Position& position);
+  // Null for a position that is not in the book.
+  std::vector<search::BookMove>* find(const shogi::Position& position);
 
   // Counts the game's moves up to the one of that number.
   void add_game(const shogi::Game& game, int last_move_number);

@@ -1,6 +1,9 @@
 #include "play/book/extend.h"
 
 #include <algorithm>
+#include <deque>
+#include <ranges>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -16,6 +19,12 @@ using search::BookMove;
 constexpr int kCostOfAPly = 15;
 // A move with a smaller share of the playouts has no eval to be trusted.
 constexpr std::uint64_t kLeastShare = 20;
+// Of a foreign book's evals and depths, so that negating or adding cannot overflow.
+constexpr int kLargestField = 1'000'000'000;
+
+bool has_evals(const std::vector<BookMove>& moves) {
+  return std::ranges::any_of(moves, [](const BookMove& entry) { return entry.depth != 0 || entry.eval != 0; });
+}
 
 void take_line(BookMove& entry, const search::Line& line) {
   entry.reply = line.moves.size() > 1 ? line.moves[1] : shogi::kNoMove;
@@ -51,6 +60,33 @@ void evaluate(search::Searcher& searcher, const shogi::Game& game, const BookExt
 
 }  // namespace
 
+void back_up_evals(BookDraft& book, const shogi::Position& start) {
+  // Breadth first, so that read backwards, the links out of a position come before those into it.
+  std::vector<std::pair<BookMove*, const std::vector<BookMove>*>> links;
+  std::unordered_map<std::uint64_t, int> plies{{start.key(), 0}};
+  std::deque<shogi::Position> queue;
+  if (book.find(start) != nullptr) queue.push_back(start);
+  for (; !queue.empty(); queue.pop_front()) {
+    const shogi::Position& position = queue.front();
+    const int next_ply = plies[position.key()] + 1;
+    std::vector<BookMove>& moves = *book.find(position);
+    for (BookMove& entry : moves) {
+      const shogi::Position next = position.after(entry.move);
+      const std::vector<BookMove>* replies = book.find(next);
+      if (replies == nullptr) continue;
+      const auto [ply, is_new] = plies.try_emplace(next.key(), next_ply);
+      if (is_new) queue.push_back(next);
+      if (ply->second == next_ply && has_evals(moves) && has_evals(*replies)) links.emplace_back(&entry, replies);
+    }
+  }
+  for (const auto& [entry, replies] : std::views::reverse(links)) {
+    const BookMove& best = *std::ranges::max_element(*replies, {}, &BookMove::eval);
+    entry->reply = best.move;
+    entry->eval = -std::clamp(best.eval, -kLargestField, kLargestField);
+    entry->depth = std::clamp(best.depth, 0, kLargestField) + 1;
+  }
+}
+
 int extend_book(BookDraft& book, runtime::Evaluator& evaluator, const BookExtension& extension,
                 const std::function<void(int)>& on_searched) {
   search::Searcher searcher(evaluator, {.multi_pv = shogi::kMaxLegalMoves, .reuse_tree = false});
@@ -67,7 +103,7 @@ int extend_book(BookDraft& book, runtime::Evaluator& evaluator, const BookExtens
       continue;
     }
     std::vector<BookMove>& moves = book.moves(position);
-    if (std::ranges::all_of(moves, [](const BookMove& entry) { return entry.depth == 0 && entry.eval == 0; })) {
+    if (!has_evals(moves)) {
       evaluate(searcher, game, extension, moves);
       on_searched(++searched);
     }
@@ -77,6 +113,9 @@ int extend_book(BookDraft& book, runtime::Evaluator& evaluator, const BookExtens
       queue.emplace(next.key() + kCostOfAPly + best - entry.eval, next.mapped())->second.push_back(entry.move);
     }
   }
+  // The book may have a gap between the start of the game and the root.
+  back_up_evals(book, extension.root.position());
+  if (extension.root.position() != shogi::Position()) back_up_evals(book, shogi::Position());
   return searched;
 }
 

@@ -16,8 +16,12 @@ struct BookExtension {
   int last_move_number = 40;
 };
 
+// Gives each move that has an eval the best eval of the position that it leads to, from the far end of the book back to
+// `start`. A move keeps its own if that position has none, or can be reached sooner, as in a repetition.
+void back_up_evals(BookDraft& book, const shogi::Position& start);
+
 // Searches the positions that have no evals yet, those reached with the least loss of eval and in the fewest moves
-// first. Calls `on_searched` with their number after each, and returns it.
+// first, and then backs their evals up. Calls `on_searched` with their number after each, and returns it.
 int extend_book(BookDraft& book, runtime::Evaluator& evaluator, const BookExtension& extension,
                 const std::function<void(int searched)>& on_searched);
 

@@ -123,7 +123,35 @@ TEST(ExtendBook, GivesEvalsToListedMovesAddsItsOwnAndGoesOnFromThere) {
   for (const BookMove& move : first) EXPECT_GT(move.depth, 0);
   extend_book(draft, *evaluator, extension, [](int) {});
   EXPECT_EQ(draft.size(), 6U);
-  EXPECT_EQ(draft.moves(Position()), first);
+  ASSERT_EQ(draft.moves(Position()).size(), first.size());
+  int followed = 0;
+  for (const BookMove& move : draft.moves(Position())) {
+    const Moves* replies = draft.find(Position().after(move.move));
+    if (replies == nullptr) continue;
+    EXPECT_EQ(move.eval, -std::ranges::max(*replies, {}, &BookMove::eval).eval);
+    ++followed;
+  }
+  EXPECT_GT(followed, 0);
+}
+
+TEST(ExtendBook, BacksEvalsUpThroughTranspositionsButNotRoundARepetition) {
+  play::BookDraft draft;
+  const auto at = [&](const std::string& moves) -> Moves& {
+    return draft.moves(parse_usi_game("startpos moves " + moves).position());
+  };
+  at("") = {entry("7g7f", "none", 9, 1), entry("2g2f", "none", 9, 1), entry("5i5h", "none", 9, 1),
+            entry("1g1f", "none", 9, 1)};
+  at("7g7f") = at("2g2f") = {entry("3c3d", "none", 1, 1)};
+  at("7g7f 3c3d") = {entry("2g2f", "none", 2, 1)};
+  at("2g2f 3c3d") = {entry("7g7f", "none", 3, 1)};
+  at("7g7f 3c3d 2g2f") = {entry("8c8d", "none", 4, 1), entry("4c4d", "none", 70, 5)};
+  at("5i5h") = {entry("5a5b", "none", 5, 1)};
+  at("5i5h 5a5b") = {entry("5h5i", "none", 6, 1)};
+  at("5i5h 5a5b 5h5i") = {entry("5b5a", "none", 7, 1)};
+  at("1g1f") = {entry("3c3d", "none")};
+  back_up_evals(draft, Position());
+  EXPECT_EQ(at(""), (Moves{entry("7g7f", "3c3d", -70, 8), entry("2g2f", "3c3d", -70, 8), entry("5i5h", "5a5b", -7, 4),
+                           entry("1g1f", "none", 9, 1)}));
 }
 
 }  // namespace
