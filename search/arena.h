@@ -51,8 +51,11 @@ class Arena {
       for (int lane = 0; lane < Family::kSlots && at->moves[lane]; ++lane) visit(Slot(*at, lane));
     }
   }
+  // Nearly every visit to a node writes to its first family, which has the likeliest moves.
   void prefetch_node(Link link) const {
-    is_leaf(link) ? prefetch(&priors_[link & ~kLeafBit]) : prefetch_family(families_[link]);
+    if (is_leaf(link)) return prefetch(&priors_[link & ~kLeafBit]);
+    prefetch_to_write(&families_[link].counts);
+    prefetch(&families_[link].links);
   }
 
   // Hands over a subtree that nobody can reach any more, in constant time. Its memory comes back with sweep().

@@ -21,7 +21,7 @@ std::span<const BenchPosition> bench_positions() {
 
 Measurement measure_search(runtime::Evaluator& evaluator, Options options, const shogi::Game& game,
                            std::uint64_t playouts) {
-  options.long_mates = false;
+  options.long_mate_plies = 0;
   options.multi_pv = shogi::kMaxLegalMoves;
   Searcher searcher(evaluator, options);
   const std::size_t bytes = base::resident_bytes();

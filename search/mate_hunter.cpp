@@ -17,7 +17,8 @@ constexpr std::size_t kMostRemembered = 1 << 16;
 
 }  // namespace
 
-void MateHunter::begin() {
+void MateHunter::begin(int most_plies) {
+  most_plies_ = most_plies;
   spent_.clear();
   if (mating_moves_.size() > kMostRemembered) mating_moves_.clear();
 }
@@ -59,13 +60,14 @@ std::uint64_t MateHunter::hunt(const Tree& tree, const shogi::Game& game, MateLi
   std::uint64_t& spent = spent_[line.position().key()];
   limits.nodes = std::min(limits.nodes, std::clamp(spent, kSmallestSlice, kLargestSlice));
   limits.shortening_nodes = chosen == 0 ? 10 * limits.nodes : 0;
-  limits.move_limit = tree.move_limit();
+  limits.move_limit = line.position().move_number() + std::min(most_plies_, tree.plies_left(line.position()));
   const MateSolution solution = solver_.solve(line.position(), limits, line.positions().first(line.moves().size()));
-  // A search that outlives its mate, as an analysis does, goes on shortening it.
-  const bool may_shorten = chosen == 0 && solution.verdict == MateVerdict::kMate && !solution.shortest;
-  const bool is_open = solution.verdict == MateVerdict::kUnknown || may_shorten;
-  spent = is_open ? spent + std::max(limits.nodes, solution.nodes) : kSettled;
-  if (solution.verdict == MateVerdict::kMate && !solution.line.empty()) {
+  // A search that outlives its mate at the root, as an analysis does, goes on shortening it. A mate further down leaves
+  // the best line, but another order of moves may lead back to it, and needs the proof too.
+  const bool is_done = solution.verdict == MateVerdict::kNoMate || (chosen == 0 && solution.shortest);
+  spent = is_done ? kSettled : spent + std::max(limits.nodes, solution.nodes);
+  if (solution.verdict == MateVerdict::kMate) {
+    if (chosen > 0) spent = 0;
     lock.lock();
     record(tree, path, line.position(), solution);
   }

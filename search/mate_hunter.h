@@ -15,8 +15,8 @@ class MateHunter {
  public:
   explicit MateHunter(std::size_t table_bytes) : solver_(table_bytes) {}
 
-  // For a new search.
-  void begin();
+  // For a new search, which looks for mates of up to so many plies.
+  void begin(int most_plies = MateSolver::kLongestMate);
   void clear();
 
   // Proves a short mate at the root, as playouts do everywhere else.
@@ -31,6 +31,7 @@ class MateHunter {
   void record(const Tree& tree, std::span<const shogi::Move> path, shogi::Position position, const MateSolution& mate);
 
   MateSolver solver_;
+  int most_plies_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> spent_;  // Nodes by position, in this search.
   MatingMoves mating_moves_;
 };

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "search/clock.h"
+#include "search/mate/solver.h"
 
 namespace yagura::search {
 
@@ -55,7 +56,8 @@ struct Options {
   TreeRules rules;
   Selection selection;
   Margins margins;
-  bool long_mates = true;  // Whether the mate solver works on the root and along the best line.
+  // The longest mate that the solver looks for, at the root and along the best line; 0 for none.
+  int long_mate_plies = MateSolver::kLongestMate;
   int multi_pv = 1;        // The number of lines in a report.
   float resign_below = 0;  // A win rate.
   bool reuse_tree = true;

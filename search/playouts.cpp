@@ -51,7 +51,6 @@ Playouts::Tally Playouts::gather(Tree& tree, const Selection& selection, int cou
   if (!tree.open(builder_)) count = is_node(tree.root().link()) ? 0 : std::min(count, 1);
   if (count == 0 || tree.root().visits() >= kMostVisits) return {};
   Walk walk{tree, selection, batch, through};
-  line_.assign(tree.history().begin(), tree.history().end());
   positions_.clear();
   positions_.reserve(count);
   level_.assign(1, {&positions_.emplace_back(tree.position()), add_step(tree.root(), -1, count), nullptr});
@@ -132,9 +131,9 @@ void Playouts::branch_out(Walk& walk, const Branch& branch) {
 }
 
 Verdict Playouts::judge(const Walk& walk, const Branch& branch) {
-  line_.resize(walk.tree.history().size() + walk.depth);
+  line_.resize(walk.depth + 1);
   auto place = line_.rbegin();
-  for (int at = branch.step; steps_[at].parent >= 0; at = steps_[at].parent) *place++ = steps_[at].imprint;
+  for (int at = branch.step; at >= 0; at = steps_[at].parent) *place++ = steps_[at].imprint;
   return walk.tree.judge(*branch.position, line_);
 }
 
@@ -195,6 +194,7 @@ void Playouts::open_root(Tree& tree, std::span<const float> priors) {
 }
 
 void Playouts::apply(const runtime::Batch& batch) {
+  constexpr int kStepsAhead = 8;
   for (const Request& request : requests_) {
     Step& step = steps_[request.step];
     const float value = batch.value(request.index);
@@ -206,6 +206,8 @@ void Playouts::apply(const runtime::Batch& batch) {
     if (step.parent < 0) open_root(*request.tree, batch.priors(request.index));
   }
   for (; !steps_.empty(); steps_.pop_back()) {
+    // Other threads have had these counters since the way down, and each atomic add would wait for them in turn.
+    if (steps_.size() > kStepsAhead) prefetch_to_write(&steps_.end()[-1 - kStepsAhead].slot.counts());
     const Step& step = steps_.back();
     const auto visits = static_cast<std::uint64_t>(step.visits);
     step.slot.sum().fetch_add(step.sum, std::memory_order_relaxed);

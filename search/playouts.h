@@ -83,7 +83,7 @@ class Playouts {
   std::vector<shogi::Position> positions_;  // One for each path, played on in place until the path forks.
   std::vector<Branch> level_;
   std::vector<Branch> next_level_;
-  std::vector<Imprint> line_;  // The game's history, then the path to a leaf.
+  std::vector<Imprint> line_;  // From the root to a leaf.
 };
 
 }  // namespace yagura::search

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <new>
 #include <vector>
 
 #include "base/pages.h"
@@ -18,6 +17,8 @@ namespace yagura::search {
 using CellIndex = std::uint32_t;
 
 inline void prefetch(const void* address) { _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0); }
+// Also takes the line from other cores, which an atomic add after a plain prefetch would still have to wait for.
+inline void prefetch_to_write(const void* address) { _m_prefetchw(const_cast<void*>(address)); }
 
 // A fixed number of equal cells, so memory neither fragments nor passes its cap. Threads take cells a bundle at a time
 // and without a lock; giving back, which playouts never do, takes one. A free cell links to another by its `next`.
@@ -94,10 +95,22 @@ class Pool {
     const std::uint64_t bundle = fresh_.fetch_add(1, std::memory_order_relaxed);
     if (bundle >= bundles_) return 0;
     const auto first = static_cast<CellIndex>(bundle * kBundle);
+    touch_ahead(first);
     for (CellIndex i = 0; i < kBundle; ++i) {
-      (new (&cells_[first + i]) Cell)->next.store(i + 1 < kBundle ? first + i + 1 : 0, std::memory_order_relaxed);
+      cells_[first + i].next.store(i + 1 < kBundle ? first + i + 1 : 0, std::memory_order_relaxed);
     }
     return first;
+  }
+
+  // Every thread that reaches a huge page while the system is clearing it has to wait, and all take their bundles from
+  // the same one. So the one thread whose bundle lies a little before the page has it cleared early.
+  void touch_ahead(std::size_t first) {
+    constexpr std::size_t kHugePage = 2 << 20;
+    const std::size_t ahead = first + kHugePage / 8 / sizeof(Cell);
+    if (ahead >= bundles_ * kBundle) return;
+    if (reinterpret_cast<std::uintptr_t>(&cells_[ahead]) % kHugePage >= kBundle * sizeof(Cell)) return;
+    CellIndex none = 0;
+    cells_[ahead].next.compare_exchange_strong(none, 0, std::memory_order_relaxed);  // Harmless even if it is in use.
   }
 
   std::size_t bundles_;

@@ -2,16 +2,18 @@
 
 namespace yagura::search {
 
-Verdict judge_repetition(std::span<const Imprint> line, std::size_t root) {
+Verdict judge_repetition(std::span<const Imprint> past, std::span<const Imprint> line) {
+  const std::size_t root = past.size();
+  const auto at = [&](std::size_t i) -> const Imprint& { return i < root ? past[i] : line[i - root]; };
   const Imprint& last = line.back();
   bool player_always_checked = true;  // The side that made the move.
   bool other_always_checked = true;
   int occurrences = 1;
   Verdict verdict;
-  for (std::size_t i = line.size() - 1; i >= 2; i -= 2) {
-    player_always_checked = player_always_checked && line[i].in_check;
-    other_always_checked = other_always_checked && line[i - 1].in_check;
-    const Imprint& earlier = line[i - 2];
+  for (std::size_t i = root + line.size() - 1; i >= 2; i -= 2) {
+    player_always_checked = player_always_checked && at(i).in_check;
+    other_always_checked = other_always_checked && at(i - 1).in_check;
+    const Imprint& earlier = at(i - 2);
     if (earlier.board_key != last.board_key) continue;
     if (earlier.hand != last.hand) {
       if (occurrences > 1 || verdict || i - 2 < root) continue;

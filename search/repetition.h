@@ -20,12 +20,12 @@ struct Imprint {
   bool in_check = false;
 };
 
-// The verdict on the move that led to the last of these positions, which run from the start of the game. The root of
-// the search is at index `root`.
+// The verdict on the move that led to the last position of `line`, which starts at the root of the search. `past` is
+// the game before the root.
 //
 // A second occurrence already counts as a draw, or against a side that has checked ever since the first; only the
 // fourth is a proof. The same board with a better or worse hand counts only if the earlier one is inside the search,
 // since nobody can go back to before the root.
-Verdict judge_repetition(std::span<const Imprint> line, std::size_t root);
+Verdict judge_repetition(std::span<const Imprint> past, std::span<const Imprint> line);
 
 }  // namespace yagura::search

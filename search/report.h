@@ -32,6 +32,7 @@ struct Report {
   std::uint64_t playouts = 0;     // Made by this search.
   std::uint64_t root_visits = 0;  // With those of a reused tree.
   std::uint64_t evaluations = 0;  // Positions that went through the network.
+  std::uint64_t batches = 0;      // That they went in.
   std::uint64_t collisions = 0;   // Playouts given up because their leaf was already being evaluated.
   int deepest = 0;                // In plies.
   std::size_t tree_bytes = 0;

@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/error.h"
-
 namespace yagura::search {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kSweepSlice = 4096;
-constexpr float kFullnessAfterPruning = 0.6F;
 constexpr std::int64_t kEndlessQuota = std::numeric_limits<std::int64_t>::max() / 2;
 
 Milliseconds since(Instant start) { return std::chrono::duration_cast<Milliseconds>(now() - start); }
@@ -29,26 +25,6 @@ std::uint64_t playout_limit(const Limits& limits) {
 
 }  // namespace
 
-Workshop::Workshop(runtime::Evaluator& evaluator, const Resources& resources)
-    : arena(resources.tree_bytes),
-      tree(arena),
-      cache(resources.cache_bytes),
-      hunter(resources.mate_bytes),
-      policy_only(evaluator.policy_only()) {
-  constexpr std::size_t kBytesAWorker = 96 << 10;  // Four times what its purses may hold.
-  const int threads = resources.threads > 0 ? resources.threads : evaluator.appetite().threads;
-  const int batch_size = resources.batch_size > 0 ? resources.batch_size : evaluator.appetite().batch_size;
-  if (resources.tree_bytes < Arena::kFewestBytes + threads * kBytesAWorker) {
-    base::fail("a tree of {} KB is too small for {} threads; allow more nodes", resources.tree_bytes >> 10, threads);
-  }
-  if (std::int64_t{threads} * batch_size > 1 << (kFlightBits - 4)) {
-    base::fail("{} threads with batches of {} are too many playouts at once", threads, batch_size);
-  }
-  for (int i = 0; i < threads; ++i) {
-    workers.emplace_back(evaluator, batch_size, arena, resources.cache_bytes > 0 ? &cache : nullptr);
-  }
-}
-
 Run::Run(Workshop& workshop, const Options& options, Request request, Listener listener)
     : workshop_(workshop),
       tree_(workshop.tree),
@@ -57,7 +33,7 @@ Run::Run(Workshop& workshop, const Options& options, Request request, Listener l
       listener_(std::move(listener)),
       reproducible_(workshop.workers.size() == 1 && !request_.ponder && request_.limits.playouts > 0 &&
                     !request_.limits.clock && !request_.limits.move_time),
-      assignment_{tree_, options.selection, static_cast<int>(workshop.workers.size())},
+      assignment_{tree_, options.selection},
       signals_{request_.limits, request_.start, request_.ponder} {
   signals_.error = std::exchange(workshop.unreported_error, {});
   assignment_.quota = workshop.policy_only ? 0 : static_cast<std::int64_t>(playout_limit(request_.limits));
@@ -139,16 +115,17 @@ void Run::think() {
   const shogi::Position& position = tree_.position();
   if (!signals().error.empty() || shogi::can_declare_win(position) || !shogi::has_legal_move(position)) return;
   open_tree();
-  workshop_.hunter.begin();
+  workshop_.hunter.begin(options_.long_mate_plies);
   MateHunter::try_short_mate(tree_);
-  if (options_.long_mates && (request_.limits.playouts > 0 || request_.limits.depth > 0 || workshop_.policy_only)) {
+  const bool hunts = options_.long_mate_plies > 0;
+  if (hunts && (request_.limits.playouts > 0 || request_.limits.depth > 0 || workshop_.policy_only)) {
     // Such a search can be over before the hunter's thread has started.
     workshop_.hunter.hunt(tree_, request_.game, mate_limits(MateLimits::kUnlimited), reading_);
   }
   pace_batches(signals());
   if (is_done(signals())) return;
   start_workers();
-  if (options_.long_mates && !reproducible_) hunter_ = std::jthread([this] { guarded([this] { hunt_mates(); }); });
+  if (hunts && !reproducible_) hunter_ = std::jthread([this] { guarded([this] { hunt_mates(); }); });
   supervise();
 }
 
@@ -177,19 +154,26 @@ void Run::supervise() {
       lock.lock();
       continue;
     }
+    start_workers();
     if (listener_.progress && options_.report_interval > 0ms && since(reported) >= options_.report_interval) {
       reported = now();
       listener_.progress(report());
     }
-    const bool more_to_sweep = workshop_.arena.sweep(kSweepSlice);
-    const bool watchful = seen.may_answer() && (budget(seen.limits) || seen.limits.depth > 0);
+    const bool more_to_sweep = workshop_.arena.sweep(Workshop::kSweepSlice);
+    const bool watchful = (seen.may_answer() && (budget(seen.limits) || seen.limits.depth > 0)) ||
+                          (seen.working > 0 && workers_.size() < workshop_.workers.size());
     lock.lock();
     if (!more_to_sweep) changed_.wait_for(lock, watchful ? 1ms : 10ms, [&] { return changes_ != changes; });
   }
 }
 
+// Workers join as the tree grows, so a short search is the same on a machine of any size.
 void Run::start_workers() {
-  for (Worker& worker : workshop_.workers) {
+  const std::uint64_t useful = workshop_.workers.front().useful_number(tree_.root().visits());
+  const auto wanted = static_cast<int>(std::min<std::uint64_t>(useful, workshop_.workers.size()));
+  while (std::ssize(workers_) < wanted) {
+    assignment_.workers = wanted;
+    Worker& worker = workshop_.workers[workers_.size()];
     signal([](Signals& signals) { ++signals.working; });
     workers_.emplace_back([this, &worker] {
       guarded([&] { reproducible_ ? work_reproducibly() : worker.run(assignment_); });
@@ -200,14 +184,22 @@ void Run::start_workers() {
 
 // The one thread takes turns at playouts and mates, by counts alone.
 void Run::work_reproducibly() {
-  constexpr std::int64_t kShortestTurn = 2048;
+  constexpr std::int64_t kShortestTurn = 256;
+  constexpr std::int64_t kFewestMateNodes = 4000;
   while (assignment_.quota > 0 && root_moves(tree_).front().verdict.kind() != Verdict::kWin) {
     const std::int64_t turn = std::max(kShortestTurn, static_cast<std::int64_t>(assignment_.playouts / 4));
     const std::int64_t held_back = std::max<std::int64_t>(assignment_.quota - turn, 0);
     assignment_.quota -= held_back;
     workshop_.workers.front().run(assignment_);
-    if (assignment_.quota.fetch_add(held_back) > 0 || held_back == 0) return;
-    if (options_.long_mates) workshop_.hunter.hunt(tree_, request_.game, mate_limits(turn), reading_);
+    if (assignment_.quota.fetch_add(held_back) > 0) return;
+    if (options_.long_mate_plies > 0) hunt_mates_for(kFewestMateNodes + turn);
+  }
+}
+
+void Run::hunt_mates_for(std::uint64_t nodes) {
+  while (nodes > 0 && !assignment_.halt) {
+    const std::uint64_t spent = workshop_.hunter.hunt(tree_, request_.game, mate_limits(nodes), reading_);
+    nodes -= spent == 0 ? nodes : std::min(nodes, spent);
   }
 }
 
@@ -220,20 +212,9 @@ void Run::hunt_mates() {
 }
 
 void Run::make_room(const std::function<bool()>& interrupted) {
-  Arena& arena = workshop_.arena;
   assignment_.memory_full = false;
-  while (arena.sweep(kSweepSlice)) {
-    if (interrupted()) return;
-  }
-  // About one node in n has n visits or more, and earlier prunings have left each node standing for several visits.
-  const std::uint64_t nodes = options_.resources.tree_bytes / Resources::kBytesANode;
-  const std::uint64_t visits = tree_.root().visits();
   const std::lock_guard lock(reading_);
-  for (std::uint64_t least = 2 + 2 * visits / nodes; arena.fullness() > kFullnessAfterPruning; least *= 2) {
-    if (interrupted()) return;
-    tree_.prune(least, interrupted);
-    if (least > visits) return;
-  }
+  workshop_.make_room(interrupted);
 }
 
 std::optional<TimeBudget> Run::budget(const Limits& limits) const {
@@ -293,6 +274,7 @@ Report Run::report() {
                 .playouts = assignment_.playouts,
                 .root_visits = tree_.root().visits(),
                 .evaluations = assignment_.evaluations,
+                .batches = assignment_.batches,
                 .collisions = assignment_.collisions,
                 .deepest = assignment_.deepest,
                 .tree_bytes = workshop_.arena.used_bytes(),

@@ -1,30 +1,15 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "search/mate_hunter.h"
 #include "search/searcher.h"
-#include "search/worker.h"
+#include "search/workshop.h"
 
 namespace yagura::search {
-
-// What lasts from one search to the next.
-struct Workshop {
-  Workshop(runtime::Evaluator& evaluator, const Resources& resources);
-
-  Arena arena;
-  Tree tree;
-  EvaluationCache cache;
-  MateHunter hunter;
-  std::deque<Worker> workers;
-  bool policy_only;
-  std::string unreported_error;  // From a batch that failed after its search had answered.
-};
 
 // One search. Its own thread keeps the clock, reports, and frees and prunes nodes, while the workers and the mate
 // hunter have theirs. It answers without waiting for batches in flight, so a slow network cannot make it late.
@@ -60,6 +45,7 @@ class Run {
   void supervise();
   void start_workers();
   void work_reproducibly();
+  void hunt_mates_for(std::uint64_t nodes);
   void hunt_mates();
   void make_room(const std::function<bool()>& interrupted);
   void guarded(const std::function<void()>& action);

@@ -12,16 +12,18 @@ void Tree::set_game(const shogi::Game& game, const TreeRules& rules, std::span<c
   const float draw_for_black = position_.side_to_move() == shogi::kBlack ? draw : 1 - draw;
   const int move_limit = position_.move_number() > rules.move_limit ? 0 : rules.move_limit;
   const std::span<const shogi::Move> moves = game.moves();
-  const bool continues = !history_.empty() && game.start() == start_ &&
-                         game.start().move_number() == start_.move_number() && moves.size() >= moves_.size() &&
-                         std::equal(moves_.begin(), moves_.end(), moves.begin());
+  const bool continues = game.start() == start_ && game.start().move_number() == start_.move_number() &&
+                         moves.size() >= moves_.size() && std::equal(moves_.begin(), moves_.end(), moves.begin());
   if (continues && rules == rules_ && move_limit == move_limit_ && std::abs(draw_for_black - draw_for_black_) < 1e-6F) {
     for (const shogi::Move move : moves.subspan(moves_.size())) descend(move);
   } else {
     clear();
-    history_.clear();
+    past_.clear();
+    past_boards_.reset();
   }
-  for (const shogi::Position& position : game.positions().subspan(history_.size())) history_.emplace_back(position);
+  for (const shogi::Position& position : game.positions().first(moves.size()).subspan(past_.size())) {
+    past_boards_.set(past_.emplace_back(position).board_key % past_boards_.size());
+  }
   start_ = game.start();
   moves_.assign(moves.begin(), moves.end());
   allowed_.assign(allowed.begin(), allowed.end());
@@ -73,15 +75,12 @@ bool Tree::open(Arena::Builder& builder) {
     if (last == nullptr) return false;
   } while (last->next_rank != 0);
 
-  std::vector<Imprint> line = history_;
-  line.emplace_back();
   arena_.for_each_child(root(), [&](Slot slot) {
     if (!allowed_.empty() && std::ranges::find(allowed_, slot.move()) == allowed_.end()) {
       return slot.set_verdict(Verdict::kBarred);
     }
     const shogi::Position next = position_.after(slot.move());
-    line.back() = Imprint(next);
-    const Verdict verdict = judge(next, line);
+    const Verdict verdict = judge(next, std::array{Imprint(position_), Imprint(next)});
     if (!verdict && slot.verdict().is_proof()) return;
     // A hand was compared with one from before this root, so the move's visits say nothing.
     if (!verdict && slot.verdict() && !is_node(slot.link())) slot.set_statistics(0, 0);
@@ -99,7 +98,8 @@ Slot Tree::child(Slot parent, shogi::Move move) const {
 }
 
 Verdict Tree::judge(const shogi::Position& position, std::span<const Imprint> line) const {
-  const Verdict repeated = judge_repetition(line, history_.size() - 1);
+  const bool may_be_past = past_boards_[position.board_key() % past_boards_.size()];
+  const Verdict repeated = judge_repetition(std::span(past_).first(may_be_past ? past_.size() : 0), line);
   if (!repeated.is_proof() && plies_left(position) < 0) return Verdict::kDraw;
   if (repeated) return repeated;
   return shogi::can_declare_win(position) ? Verdict(Verdict::kLoss, 2) : Verdict::kNone;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <functional>
 #include <span>
 #include <vector>
@@ -36,14 +37,12 @@ class Tree {
   Arena& arena() const { return arena_; }
   const TreeRules& rules() const { return rules_; }
   const shogi::Position& position() const { return position_; }
-  // The game's positions, the root last.
-  std::span<const Imprint> history() const { return history_; }
   // The slot that leads to the root, so its value is that of the side not to move. It never has a verdict.
   Slot root() const { return {top_, 0}; }
   // A null slot if the move has none.
   Slot child(Slot parent, shogi::Move move) const;
 
-  // What the rules say of the move that led to `position`, the last of `line`, mate aside.
+  // What the rules say of the move that led to `position`, the last of a `line` from the root, mate aside.
   Verdict judge(const shogi::Position& position, std::span<const Imprint> line) const;
   // What a move with this verdict is worth to the side that plays it.
   float value_of(Verdict verdict, shogi::Color player) const;
@@ -66,7 +65,8 @@ class Tree {
   Arena& arena_;
   std::vector<shogi::Move> moves_;
   std::vector<shogi::Move> allowed_;
-  std::vector<Imprint> history_;
+  std::vector<Imprint> past_;      // The game's positions before the root.
+  std::bitset<4096> past_boards_;  // By the low bits of their keys: most leaves need not be compared with any.
   TreeRules rules_;
   float draw_for_black_ = 0.5F;
   int move_limit_ = 0;

@@ -1,6 +1,7 @@
 #include "search/worker.h"
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 namespace yagura::search {
@@ -8,6 +9,8 @@ namespace {
 
 // Playouts in flight are blind to each other's results, so they stay below this part of the tree's visits.
 constexpr std::uint64_t kVisitsPerPlayoutInFlight = 8;
+// Below this, another worker would only cut the same few playouts into more batches.
+constexpr int kSmallestUsefulBatch = 32;
 // Collisions and cache hits leave gaps in a batch, which further passes fill.
 constexpr int kMostPasses = 6;
 
@@ -23,12 +26,17 @@ std::int64_t draw(std::atomic<std::int64_t>& quota, std::int64_t wanted) {
 Worker::Worker(runtime::Evaluator& evaluator, int batch_size, Arena& arena, EvaluationCache* cache)
     : flights_{Flight(evaluator, batch_size, arena, cache), Flight(evaluator, batch_size, arena, cache)} {}
 
+std::uint64_t Worker::useful_number(std::uint64_t visits) const {
+  const auto batch = static_cast<std::uint64_t>(std::min(flights_[0].batch->capacity(), kSmallestUsefulBatch));
+  return std::max<std::uint64_t>(visits / (kVisitsPerPlayoutInFlight * flights_.size() * batch), 1);
+}
+
 int Worker::allowance(const Assignment& assignment) const {
-  const std::uint64_t flights = flights_.size() * static_cast<std::uint64_t>(assignment.workers);
+  const std::uint64_t flights = flights_.size() * static_cast<std::uint64_t>(assignment.workers.load());
   const std::uint64_t ramp = assignment.tree.root().visits() / (kVisitsPerPlayoutInFlight * flights);
   double most = std::min(static_cast<double>(ramp), 2.0 * flights_[0].batch->capacity());
   if (const std::int64_t time = assignment.batch_time.load(std::memory_order_relaxed); time > 0) {
-    most = std::min(most, static_cast<double>(time) / std::max(microseconds_a_position_, 1e-3));
+    most = std::min(most, std::ceil(static_cast<double>(time) / std::max(microseconds_a_position_, 1e-3)));
   }
   return std::max(static_cast<int>(most), 1);
 }
@@ -63,6 +71,7 @@ void Worker::land(Assignment& assignment, Flight& flight) {
   if (flight.playouts.ran_out()) assignment.memory_full = true;
   assignment.playouts.fetch_add(flight.tally.playouts, std::memory_order_relaxed);
   assignment.collisions.fetch_add(flight.tally.collisions, std::memory_order_relaxed);
+  assignment.batches.fetch_add(evaluations > 0 ? 1 : 0, std::memory_order_relaxed);
   assignment.evaluations.fetch_add(evaluations, std::memory_order_relaxed);
   for (int deepest = assignment.deepest; deepest < flight.tally.deepest;) {
     if (assignment.deepest.compare_exchange_weak(deepest, flight.tally.deepest)) break;

@@ -69,15 +69,11 @@ Option text(std::string_view name, std::string& field, std::string_view type, st
   return {name, fmt::format("{} default {}{}", type, field.empty() ? kEmpty : field, choices), set};
 }
 
-// dlshogi gives a depth here. Our solver needs none, so any number but 0 turns it on.
-Option root_mate_search(bool& field) {
-  const auto set = [&field](std::string_view value) {
-    int depth = field ? 1 : 0;
-    std::string complaint = spin("Mate_Root_Search", depth, 0, 999).set(value);
-    field = depth > 0;
-    return complaint;
-  };
-  return {"Mate_Root_Search", "spin default 33 min 0 max 999", set};
+// dlshogi sets up its second to eighth GPU through numbered copies of three options.
+bool is_for_another_gpu(std::string_view name) {
+  const std::string_view stem = name.substr(0, name.size() - 1);
+  return name.back() >= '2' && name.back() <= '8' &&
+         (same_word(stem, "UCT_Threads") || same_word(stem, "DNN_Model") || same_word(stem, "DNN_Batch_Size"));
 }
 
 std::vector<Option> options_of(Settings& settings) {
@@ -107,7 +103,7 @@ std::vector<Option> options_of(Settings& settings) {
       check("OwnBook", settings.own_book),
       text("Book_File", settings.book_file, "filename"),
       spin("Book_Eval_Margin", settings.book_eval_margin, 0, 100'000),
-      root_mate_search(search.long_mates),
+      spin("Mate_Root_Search", search.long_mate_plies, 0, search::MateSolver::kLongestMate),
       spin("Mate_Leaf_Search", search.rules.leaf_mate_plies, 0, 5),
       spin("Softmax_Temperature", search.rules.temperature, 1, 500, kPercent),
       spin("C_init", selection.inner.init, 0, 500, kPercent),
@@ -149,7 +145,8 @@ std::string set_option(Settings& settings, std::string_view arguments) {
   for (const Option& option : options_of(settings)) {
     if (same_word(option.name, name)) return option.set(base::trim(arguments));
   }
-  return fmt::format("there is no option {}", name);
+  return fmt::format("there is no option {}{}", name,
+                     is_for_another_gpu(name) ? "; for several GPUs, set Device to cuda:all or cuda:N,M" : "");
 }
 
 }  // namespace yagura::play::usi

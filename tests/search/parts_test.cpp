@@ -106,7 +106,8 @@ TEST(Cache, ReturnsWholeEntriesOrNothingWhileThreadsOverwriteIt) {
 
 Verdict::Kind judged(std::string_view text, std::size_t root = 0) {
   const shogi::Game game = shogi::parse_usi_game(text);
-  return judge_repetition(std::vector<Imprint>(game.positions().begin(), game.positions().end()), root).kind();
+  const std::vector<Imprint> all(game.positions().begin(), game.positions().end());
+  return judge_repetition(std::span(all).first(root), std::span(all).subspan(root)).kind();
 }
 
 TEST(Repetition, ASecondOccurrenceIsADraw) {

@@ -86,7 +86,7 @@ TEST_F(SearcherTest, TranspositionsComeFromTheCache) {
 }
 
 TEST_F(SearcherTest, BacksUpAMateWithNoSolverAtAll) {
-  options_.long_mates = false;
+  options_.long_mate_plies = 0;
   options_.rules.leaf_mate_plies = 0;
   const Report report = search(kMateInThree, 300'000);
   EXPECT_GE(report.lines[0].mate, 3);
@@ -109,6 +109,23 @@ TEST_F(SearcherTest, PlaysALongMateToTheEndAndNeverLengthensIt) {
   EXPECT_EQ(game.outcome().result, shogi::Result::kBlackWins);
 }
 
+TEST_F(SearcherTest, TheSolverKeepsToItsLength) {
+  options_.rules.leaf_mate_plies = 0;
+  options_.long_mate_plies = 2;
+  EXPECT_EQ(search(kMateInThree, 1).lines[0].mate, 0);
+  options_.long_mate_plies = 3;
+  EXPECT_EQ(search(kMateInThree, 1).lines[0].mate, 3);
+}
+
+TEST_F(SearcherTest, AShortSearchIsTheSameWithAnyNumberOfThreads) {
+  const auto line = [&](int threads) {
+    options_.resources.threads = threads;
+    const Report report = search("startpos", 200);
+    return std::tuple(report.lines.at(0).moves, report.lines[0].visits, report.batches);
+  };
+  EXPECT_EQ(line(16), line(1));
+}
+
 TEST_F(SearcherTest, PlaysAMateThatWasPassedOverThoughItRepeatsAPosition) {
   const Report report = search("sfen 8k/6G2/8p/9/5+R3/9/9/9/K8 b - 1 moves 4e4a 1a1b 4a4e 1b1a", 100);
   EXPECT_EQ(first_move(report), "4e4a");
@@ -120,7 +137,7 @@ TEST_F(SearcherTest, FeedsTheOpponentsLongMateIntoTheTree) {
   const shogi::Game game = shogi::parse_usi_game("sfen 7nk/9/7Gp/6+RP1/9/1+p7/9/9/K8 w Pr2b3g4s3n4l14p 1");
   options_.rules.leaf_mate_plies = 0;
   searcher_.set_options(options_);
-  const Report report = searcher_.search({game, {.playouts = 30'000}, false, {shogi::move_from_usi("8f8g")}});
+  const Report report = searcher_.search({game, {.playouts = 1000}, false, {shogi::move_from_usi("8f8g")}});
   EXPECT_LE(report.lines[0].mate, -10);
   EXPECT_TRUE(shogi::is_checkmate(played_out(game, report.lines[0]).position()));
 }

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "runtime/synthetic.h"
-#include "search/lines.h"
+#include "search/mate_hunter.h"
 #include "search/playouts.h"
 #include "shogi/sfen.h"
 #include "tests/shogi/random_play.h"
@@ -146,6 +146,29 @@ TEST_F(TreeTest, KeepsTheSubtreeOfTheMovesPlayed) {
   grow(10, 1);
   tree_.set_game(shogi::Game(game.position()), {.move_limit = 100});
   EXPECT_EQ(tree_.root().visits(), 0);
+}
+
+TEST_F(TreeTest, SeesARepetitionOfAPositionBeforeTheRoot) {
+  tree_.set_game(shogi::parse_usi_game("startpos moves 2h3h 8b7b 3h2h"), {});
+  grow(1, 1);
+  EXPECT_EQ(tree_.child(tree_.root(), shogi::move_from_usi("7b8b")).verdict().kind(), Verdict::kDraw);
+  EXPECT_FALSE(tree_.child(tree_.root(), shogi::move_from_usi("7b6b")).verdict());
+}
+
+TEST_F(TreeTest, AMateIsProvedAtEachNodeThatHasItsPosition) {
+  const shogi::Game game = shogi::parse_usi_game("sfen 3sks3/9/4S4/9/9/8B/9/p8/8K w S 1");
+  const std::array only{shogi::move_from_usi("9h9i+")};
+  MateHunter hunter(1 << 20);
+  hunter.begin(9);
+  std::mutex reading;
+  for (int node = 0; node < 2; ++node) {
+    tree_.clear();
+    tree_.set_game(game, {.leaf_mate_plies = 0}, only);
+    grow(2, 1);
+    while (hunter.hunt(tree_, game, {}, reading) > 0) {
+    }
+    EXPECT_EQ(tree_.child(tree_.root(), only[0]).verdict().kind(), Verdict::kLoss);
+  }
 }
 
 TEST_F(TreeTest, AVerdictOnHandsDoesNotOutliveItsRoot) {

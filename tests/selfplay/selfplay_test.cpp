@@ -78,7 +78,7 @@ TEST_F(SelfPlay, WithoutExplorationTheSearchIsTheEnginesWhateverTheSeed) {
   const Choice choice = search(kHangingRook, {.playouts = 60}, 1);
   EXPECT_EQ(choice.policy, search(kHangingRook, {.playouts = 60}, 2).policy);
   EXPECT_EQ(total_of(choice), 60);
-  search::Searcher engine(material, {.resources = {1, 1, 1 << 20, 0, 1 << 16}, .long_mates = false});
+  search::Searcher engine(material, {.resources = {1, 1, 1 << 20, 0, 1 << 16}, .long_mate_plies = 0});
   const search::Report report = engine.search({shogi::parse_usi_game(kHangingRook), {.playouts = 61}});
   EXPECT_EQ(choice.move, report.lines[0].moves[0]);
   EXPECT_NEAR(choice.win_rate, report.lines[0].win_rate, 0.02);

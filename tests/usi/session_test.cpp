@@ -58,7 +58,11 @@ TEST(Usi, OptionsKeepDlshogisUnitsAndRefuseNonsense) {
   EXPECT_TRUE(has(set_option(settings, "name OwnBook value 7"), "true or false"));
   EXPECT_TRUE(has(set_option(settings, "name Colour value red"), "no option Colour"));
   EXPECT_EQ(set_option(settings, "name Mate_Root_Search value 0"), "");
-  EXPECT_FALSE(settings.search.long_mates);
+  EXPECT_EQ(settings.search.long_mate_plies, 0);
+  for (const std::string name : {"UCT_Threads2", "DNN_Model8", "DNN_Batch_Size3"}) {
+    EXPECT_TRUE(has(set_option(settings, "name " + name + " value 2"), "Device"));
+  }
+  EXPECT_EQ(settings.search.resources, Settings().search.resources);
 }
 
 TEST(Usi, ReadsTheMoversClock) {

@@ -19,7 +19,7 @@ search::Options watching_options(const Level& level) {
   options.resources.tree_bytes = std::size_t{1} << 30;
   options.rules.leaf_mate_plies = level.mate_plies;
   options.margins.byoyomi = search::Milliseconds(300);  // The answer waits its turn behind the window's drawing.
-  options.long_mates = level.serious;
+  if (!level.serious) options.long_mate_plies = 0;
   options.multi_pv = 3;
   options.report_interval = search::Milliseconds(200);
   return options;
@@ -29,7 +29,7 @@ search::Options playing_options(const Level& level, bool has_seen_mate) {
   search::Options options = watching_options(level);
   // A tree grown on the player's time would make a weak level strong. It still gets the evaluations, and so is quicker.
   options.reuse_tree = level.playouts == 0 || has_seen_mate;
-  options.long_mates = level.serious || has_seen_mate;
+  if (has_seen_mate) options.long_mate_plies = search::MateSolver::kLongestMate;
   options.resign_below = level.serious ? 0.01F : 0;
   if (level.playouts == 1) options.multi_pv = 16;
   return options;
