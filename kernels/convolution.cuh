@@ -14,21 +14,24 @@ struct Quad {
   Float2 at[2];
 };
 
+// Starts two channels' sums from a pair that a layer has handed on. INT8 layers hand on nothing.
+YAGURA_DEVICE void restart(float& even, float& odd, Half2 pair) {
+  const Float2 values = unpack_half2(pair);
+  even = values.x;
+  odd = values.y;
+}
+YAGURA_DEVICE void restart(int& even, int& odd, Half2 /*pair*/) { even = odd = 0; }
+
+// A Quad as mma() holds it. pair(i) is both channels at square i.
 template <Arithmetic kArithmetic>
 struct Fragment {
-  using Sum = std::conditional_t<kArithmetic == Arithmetic::kInt8, int, float>;
-  Sum sums[4];
+  std::conditional_t<kArithmetic == Arithmetic::kInt8, int, float> sums[4];
 
-  YAGURA_DEVICE Quad get() const {
-    const auto at = [this](int i) { return Float2{static_cast<float>(sums[i]), static_cast<float>(sums[i + 2])}; };
-    return {{at(0), at(1)}};
-  }
-  YAGURA_DEVICE void set(const Quad& quad) {
-    YAGURA_UNROLL
-    for (int i = 0; i < 2; ++i) {
-      sums[i] = static_cast<Sum>(quad.at[i].x);
-      sums[i + 2] = static_cast<Sum>(quad.at[i].y);
-    }
+  YAGURA_DEVICE Float2 pair(int i) const { return {static_cast<float>(sums[i]), static_cast<float>(sums[i + 2])}; }
+  YAGURA_DEVICE Quad get() const { return {{pair(0), pair(1)}}; }
+  YAGURA_DEVICE void restart(Half2 first, Half2 second) {
+    kernels::restart(sums[0], sums[2], first);
+    kernels::restart(sums[1], sums[3], second);
   }
 };
 
@@ -36,14 +39,11 @@ template <>
 struct Fragment<Arithmetic::kHalfSums> {
   Half2 sums[2];
 
-  YAGURA_DEVICE Quad get() const {
-    const Float2 even = unpack_half2(sums[0]);
-    const Float2 odd = unpack_half2(sums[1]);
-    return {{{even.x, odd.x}, {even.y, odd.y}}};
-  }
-  YAGURA_DEVICE void set(const Quad& quad) {
-    sums[0] = pack_half2(quad.at[0].x, quad.at[1].x);
-    sums[1] = pack_half2(quad.at[0].y, quad.at[1].y);
+  YAGURA_DEVICE Half2 pair(int i) const { return pick_bytes(sums[0], sums[1], i == 0 ? 0x5410 : 0x7632); }
+  YAGURA_DEVICE Quad get() const { return {{unpack_half2(pair(0)), unpack_half2(pair(1))}}; }
+  YAGURA_DEVICE void restart(Half2 first, Half2 second) {
+    const Fragment pairs{{first, second}};
+    *this = {{pairs.pair(0), pairs.pair(1)}};
   }
 };
 

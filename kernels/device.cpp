@@ -85,6 +85,38 @@ Handle record_graph(Stream& stream, const std::function<void()>& enqueue) {
 
 dim3 to_dim3(Extent extent) { return {static_cast<unsigned>(extent.x), static_cast<unsigned>(extent.y), 1}; }
 
+// A launch's shape as CUDA takes it.
+class LaunchConfig {
+ public:
+  LaunchConfig(const void* kernel, const LaunchShape& shape, cudaStream_t stream)
+      : config_{to_dim3(shape.blocks),
+                to_dim3(shape.threads),
+                static_cast<std::size_t>(shape.shared_bytes),
+                stream,
+                &cluster_,
+                0} {
+    // More than 48 KB is opt-in. Always asking for the most keeps threads from lowering each other's limit.
+    if (shape.shared_bytes > 48 * 1024) {
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 std::max(shape.shared_bytes, kMostSharedBytes)),
+            "reserve shared memory");
+    }
+    cluster_.id = cudaLaunchAttributeClusterDimension;
+    cluster_.val.clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
+  }
+  LaunchConfig(const LaunchConfig&) = delete;
+  LaunchConfig& operator=(const LaunchConfig&) = delete;
+
+  const cudaLaunchConfig_t* get(bool with_cluster) {
+    config_.numAttrs = with_cluster ? 1 : 0;
+    return &config_;
+  }
+
+ private:
+  cudaLaunchAttribute cluster_{};
+  cudaLaunchConfig_t config_;
+};
+
 }  // namespace
 
 int device_count() {
@@ -175,15 +207,15 @@ void Graph::launch(Stream& stream) {
 ProfilerRange::ProfilerRange(const char* name) { nvtxRangePushA(name); }
 ProfilerRange::~ProfilerRange() { nvtxRangePop(); }
 
+int clusters_at_once(const void* kernel, const LaunchShape& shape) {
+  int clusters = 0;
+  check(cudaOccupancyMaxActiveClusters(&clusters, kernel, LaunchConfig(kernel, shape, nullptr).get(true)),
+        "query the card");
+  return clusters;
+}
+
 void launch_untyped(const void* kernel, const LaunchShape& shape, Stream& stream, void** arguments) {
-  // More than 48 KB is opt-in. Always asking for the most keeps threads from lowering each other's limit.
-  if (shape.shared_bytes > 48 * 1024) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               std::max(shape.shared_bytes, kMostSharedBytes)),
-          "reserve shared memory");
-  }
-  check(cudaLaunchKernel(kernel, to_dim3(shape.blocks), to_dim3(shape.threads), arguments, shape.shared_bytes,
-                         raw(stream)),
+  check(cudaLaunchKernelExC(LaunchConfig(kernel, shape, raw(stream)).get(shape.cluster > 1), kernel, arguments),
         "launch a kernel");
 }
 

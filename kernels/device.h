@@ -134,7 +134,11 @@ struct LaunchShape {
   Extent blocks;
   Extent threads;
   int shared_bytes = 0;
+  int cluster = 1;  // On Hopper: neighbouring blocks that run together and reach each other's shared memory.
 };
+
+// How many clusters of this shape the current device can run at the same time.
+int clusters_at_once(const void* kernel, const LaunchShape& shape);
 
 // Called by launch() of kernels/launch.h.
 void launch_untyped(const void* kernel, const LaunchShape& shape, Stream& stream, void** arguments);

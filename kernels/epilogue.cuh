@@ -1,12 +1,25 @@
 #pragma once
 
 // What every layer does with its sums: scale, bias, skip connection, activation, and the store in fp16 or INT8.
+// The tensor cores idle meanwhile, so after the bias it works on pairs of fp16, two channels an instruction.
 
 #include "kernels/convolution.cuh"
 
 namespace yagura::kernels {
 
-// An overflow must reach the outputs, where the host sees it. So ReLU keeps NaN, and turns -infinity into NaN.
+constexpr Half2 kHalfOnes = 0x3C003C00;
+
+// The activation of value + skip. An overflow must reach the outputs, where the host sees it, so -infinity gives NaN.
+template <Activation kActivation>
+YAGURA_DEVICE Half2 activate(Half2 value, Half2 skip) {
+  if (kActivation == Activation::kRelu) return fma_relu_half2(value, kHalfOnes, fma_half2(value, 0, skip));
+  // x sigmoid(x) is h + h tanh(h) for h = x / 2, and that takes one special function, not two.
+  constexpr Half2 kHalves = 0x38003800;
+  const Float2 h = unpack_half2(fma_half2(fma_half2(value, kHalfOnes, skip), kHalves, 0));
+  return pack_half2(fmaf(h.x, fast_tanh(h.x), h.x), fmaf(h.y, fast_tanh(h.y), h.y));
+}
+
+// The same for the few units of a dense layer.
 template <Activation kActivation>
 YAGURA_DEVICE float activate(float x) {
   return kActivation == Activation::kRelu ? max_or_nan(x, x * 0.0F) : x * sigmoid(x);
@@ -23,15 +36,17 @@ YAGURA_DEVICE void with_activation(Activation activation, Body body) {
 }
 
 // Two neighbouring channels of an fp16 board.
-YAGURA_DEVICE Half2& pair_at(std::byte* board, BoardShape shape, int square, int channel) {
-  return *reinterpret_cast<Half2*>(board + square * shape.stride() + 2 * channel);
+YAGURA_DEVICE Half2& pair_at(std::byte* board, int stride, int square, int channel) {
+  return *reinterpret_cast<Half2*>(board + square * stride + 2 * channel);
 }
 
-YAGURA_DEVICE std::uint32_t quantize(float value, Quantizer quantizer) {
-  // Adding 2^23 rounds to a whole number in the low bits, at the full rate of the float units.
-  constexpr float kRounder = 8388608;
-  const float scaled = fmaf(value, quantizer.inverse_step, quantizer.zero_point);
-  return float_bits(fminf(fmaxf(scaled, 0), 255) + kRounder) & 0xFF;
+template <Activation kActivation>
+YAGURA_DEVICE std::uint16_t quantize(Half2 pair, Quantizer quantizer) {
+  constexpr Half2 kLowest = 0x64006400;   // 1024
+  constexpr Half2 kHighest = 0x64FF64FF;  // 1024 + 255
+  Half2 levels = min_half2(fma_half2(pair, quantizer.inverse_step, quantizer.offset), kHighest);
+  if (kActivation == Activation::kSwish) levels = max_half2(levels, kLowest);
+  return static_cast<std::uint16_t>(pick_bytes(levels, 0, 0x4420));
 }
 
 // Where a layer's output goes, in shared or in global memory.
@@ -39,6 +54,8 @@ struct Destination {
   int channels = 0;
   std::byte* halves = nullptr;
   std::byte* bytes = nullptr;
+  int halves_stride = BoardShape::halves(channels).stride();
+  int bytes_stride = BoardShape::bytes(channels).stride();
   Quantizer quantizer;
   bool writes_halves = true;
   bool writes_bytes = false;
@@ -47,84 +64,90 @@ struct Destination {
 
   // Returns what the next layer's sums start from.
   template <Activation kActivation>
-  YAGURA_DEVICE Float2 write(int square, int channel, Float2 value) const {
-    const BoardShape shape = BoardShape::halves(channels);
-    const Float2 old = unpack_half2(adds_skip || passes_skip ? pair_at(halves, shape, square, channel) : 0);
-    if (adds_skip) value = {value.x + old.x, value.y + old.y};
-    value = {activate<kActivation>(value.x), activate<kActivation>(value.y)};
-    if (writes_halves) pair_at(halves, shape, square, channel) = pack_half2(value.x, value.y);
+  YAGURA_DEVICE Half2 write(int square, int channel, Half2 value) const {
+    const Half2 old = adds_skip || passes_skip ? pair_at(halves, halves_stride, square, channel) : 0;
+    value = activate<kActivation>(value, adds_skip ? old : 0);
+    if (writes_halves) pair_at(halves, halves_stride, square, channel) = value;
     if (writes_bytes) {
-      *reinterpret_cast<std::uint16_t*>(bytes + square * BoardShape::bytes(channels).stride() + channel) =
-          static_cast<std::uint16_t>(quantize(value.x, quantizer) | quantize(value.y, quantizer) << 8);
+      *reinterpret_cast<std::uint16_t*>(bytes + square * bytes_stride + channel) =
+          quantize<kActivation>(value, quantizer);
     }
-    return passes_skip ? old : Float2{};
+    return adds_skip ? 0 : old;
   }
 };
 
+// What a layer's output is in its residual block.
+enum class Role { kMiddle, kBeforeExcitation, kEnd };
+
 // Where a layer of a tower that stays in shared memory writes. `second` is the operand of every INT8 layer, the middle
 // of a block in an excited tower, and otherwise the trunk itself.
-YAGURA_DEVICE Destination in_place(const TowerShape& shape, const TowerLayer& layer, bool ends_block, std::byte* trunk,
+YAGURA_DEVICE Destination in_place(const TowerShape& shape, Role role, Quantizer output, std::byte* trunk,
                                    std::byte* second) {
   // With a single board, a block's first layer overwrites the skip connection. So it hands the old values on to the
   // second layer's sums, and the addition costs nothing.
   const bool single_board = !shape.int8() && !shape.excited;
-  const bool to_trunk = ends_block && !(shape.excited && layer.excitation.hidden > 0);
   return {.channels = shape.channels,
-          .halves = to_trunk ? trunk : second,
+          .halves = role == Role::kEnd || shape.int8() ? trunk : second,
           .bytes = second,
-          .quantizer = layer.output,
-          .writes_halves = !shape.int8() || ends_block,
+          .quantizer = output,
+          .writes_halves = !shape.int8() || role == Role::kEnd,
           .writes_bytes = shape.int8(),
-          .adds_skip = to_trunk && !single_board,
-          .passes_skip = single_board && !ends_block};
+          .adds_skip = role == Role::kEnd && !single_board,
+          .passes_skip = role == Role::kMiddle && single_board};
 }
 
-// Finishes two neighbouring channels, a square at a time.
-template <Arithmetic kArithmetic, Activation kActivation>
-class PairFinisher {
- public:
-  YAGURA_DEVICE PairFinisher(const ConvolutionWeights& weights, int channel)
-      : channel_(channel), biases_(weights.bias) {
-    bias_ = *reinterpret_cast<const Float2*>(biases_ + channel_);
-    if (kArithmetic == Arithmetic::kInt8) scale_ = *reinterpret_cast<const Float2*>(weights.scale + channel_);
+// The scale and bias of two neighbouring channels.
+template <Arithmetic kArithmetic>
+struct Affine {
+  Float2 bias{};
+  Float2 scale{1, 1};
+
+  Affine() = default;
+  YAGURA_DEVICE Affine(const ConvolutionWeights& weights, int channel)
+      : bias(*reinterpret_cast<const Float2*>(weights.bias + channel)) {
+    if (kArithmetic == Arithmetic::kInt8) scale = *reinterpret_cast<const Float2*>(weights.scale + channel);
   }
 
-  // `row` is a square, counted on through boards that lie end to end. Returns what the next layer's sums start from.
-  YAGURA_DEVICE Float2 finish(int row, Float2 sums, const Destination& to) const {
-    Float2 bias = bias_;
-    if (kArithmetic == Arithmetic::kInt8 && kActivation == Activation::kSwish) {
-      bias = *reinterpret_cast<const Float2*>(biases_ + edge_class(row % kSquares) * to.channels + channel_);
-    }
-    return to.write<kActivation>(row, channel_, {sums.x * scale_.x + bias.x, sums.y * scale_.y + bias.y});
+  YAGURA_DEVICE Half2 operator()(Float2 sums) const {
+    return pack_half2(sums.x * scale.x + bias.x, sums.y * scale.y + bias.y);
   }
-
- private:
-  int channel_;
-  const float* biases_;
-  Float2 bias_{};
-  Float2 scale_{1, 1};
+  YAGURA_DEVICE Half2 operator()(Half2 sums) const { return fma_half2(sums, kHalfOnes, pack_half2(bias.x, bias.y)); }
 };
 
-// Finishes a lane's share of one group of channels, a tile at a time.
-template <Arithmetic kArithmetic, Activation kActivation>
-class GroupFinisher {
+// Finishes a lane's share of kGroups groups of channels, a square at a time.
+template <Arithmetic kArithmetic, Activation kActivation, int kGroups>
+class Finisher {
  public:
-  YAGURA_DEVICE GroupFinisher(const ConvolutionWeights& weights, int group)
-      : lane_(opaque(lane_index())), pair_(weights, group * kGroupChannels + quad_channel(lane_)) {}
-
-  YAGURA_DEVICE Quad finish(int tile, const Quad& sums, const Destination& to) const {
-    Quad next{};
+  YAGURA_DEVICE Finisher(const ConvolutionWeights& weights, int first_group, const Destination& to)
+      : to_(to),
+        lane_(opaque(lane_index())),
+        channel_(first_group * kGroupChannels + quad_channel(lane_)),
+        biases_(weights.bias) {
     YAGURA_UNROLL
-    for (int i = 0; i < 2; ++i) {
-      const int slot = quad_slot(lane_, i);
-      if (slot_is_used(tile, slot)) next.at[i] = pair_.finish(square_of(tile, slot), sums.at[i], to);
+    for (int group = 0; group < kGroups; ++group) affines_[group] = {weights, channel_ + group * kGroupChannels};
+  }
+
+  // For square i of the lane's two in a tile. Returns what the next layer's sums start from.
+  template <class Pair>
+  YAGURA_DEVICE Half2 finish(int group, int tile, int i, Pair sums) const {
+    const int slot = quad_slot(lane_, i);
+    if (!slot_is_used(tile, slot)) return 0;
+    const int square = square_of(tile, slot);
+    const int channel = channel_ + group * kGroupChannels;
+    Affine<kArithmetic> affine = affines_[group];
+    if (kArithmetic == Arithmetic::kInt8 && kActivation == Activation::kSwish) {
+      const int edge = tile < kEdgeTiles ? edge_class(square) : kInteriorClass;
+      affine.bias = *reinterpret_cast<const Float2*>(biases_ + edge * to_.channels + channel);
     }
-    return next;
+    return to_.write<kActivation>(square, channel, affine(sums));
   }
 
  private:
+  Destination to_;
   int lane_;
-  PairFinisher<kArithmetic, kActivation> pair_;
+  int channel_;
+  const float* biases_;
+  Affine<kArithmetic> affines_[kGroups];
 };
 
 // Finishes all of a warp's sums, and leaves them as the next layer starts.
@@ -132,12 +155,14 @@ template <Arithmetic kArithmetic, int kGroups>
 YAGURA_DEVICE void finish_layer(Sums<kArithmetic, kGroups>& sums, const ConvolutionWeights& weights, int first_group,
                                 Activation activation, const Destination& to) {
   with_activation(activation, [&](auto constant) {
+    const Finisher<kArithmetic, decltype(constant)::value, kGroups> finisher(weights, first_group, to);
     YAGURA_UNROLL
-    for (int group = 0; group < kGroups; ++group) {
-      const GroupFinisher<kArithmetic, decltype(constant)::value> finisher(weights, first_group + group);
+    for (int tile = 0; tile < kTiles; ++tile) {
       YAGURA_UNROLL
-      for (int tile = 0; tile < kTiles; ++tile) {
-        sums.of[group][tile].set(finisher.finish(tile, sums.of[group][tile].get(), to));
+      for (int group = 0; group < kGroups; ++group) {
+        Fragment<kArithmetic>& fragment = sums.of[group][tile];
+        const Half2 first = finisher.finish(group, tile, 0, fragment.pair(0));
+        fragment.restart(first, finisher.finish(group, tile, 1, fragment.pair(1)));
       }
     }
   });

@@ -100,7 +100,8 @@ __global__ void __launch_bounds__(kValueWarps* kWarpSize)
     const int plane = i % 2 * 16 + lane % 4 * 2;
     const int fragment = (square * weights.value_groups + group) * kGroupFragments + i % 2 * kWarpSize + lane;
     mma(sums.sums, load_constant(weights.value_hidden.fragments + fragment),
-        pair_at(planes, kValuePlanes, square, plane), pair_at(planes, kValuePlanes, square, plane + 8));
+        pair_at(planes, kValuePlanes.stride(), square, plane),
+        pair_at(planes, kValuePlanes.stride(), square, plane + 8));
   }
   partials[warp_index()][lane] = sums.get();
   sync_block();

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "kernels/device.h"
 #include "kernels/layout.h"
@@ -15,16 +16,17 @@ namespace yagura::kernels {
 enum class Arithmetic { kFloatSums, kHalfSums, kInt8 };
 enum class Activation { kRelu, kSwish };
 
-// byte = round(value * inverse_step) + zero_point, cut to 0..255.
-struct Quantizer {
-  float inverse_step = 0;
-  float zero_point = 0;
+// From 1024 to 2047, fp16 holds the whole numbers and no others. So value * inverse_step + offset, with an offset of
+// 1024 plus the zero point, has the rounded level in its low byte. Each is a pair of equal numbers.
+struct alignas(16) Quantizer {
+  Half2 inverse_step = 0;
+  Half2 offset = 0;
 };
 
 struct ConvolutionWeights {
   const Bytes16* fragments = nullptr;  // Followed by one more tap of anything, for the last prefetch to land on.
-  // [channel]. An INT8 layer after a swish has [edge class][channel], since its zero point comes in once for each tap
-  // that is on the board.
+  // [channel]. An INT8 layer has [edge class][channel], since its input's zero point comes in once for each tap that is
+  // on the board. After a ReLU that is 0, and the classes are alike.
   const float* bias = nullptr;
   const float* scale = nullptr;  // [channel], INT8 only.
 };
@@ -38,7 +40,6 @@ struct ExcitationWeights {
 };
 
 struct TowerLayer {
-  ConvolutionWeights weights;    // The tower's fragments follow one another without a gap.
   Quantizer output;              // INT8: how the next layer reads this one.
   ExcitationWeights excitation;  // On a block's second layer.
 };
@@ -55,13 +56,27 @@ struct TowerShape {
   constexpr BoardShape operand() const { return int8() ? BoardShape::bytes(channels) : trunk(); }
 };
 
+// The residual blocks' layers. Their fragments, biases and scales each follow one another without a gap.
+struct Tower {
+  ConvolutionWeights first;
+  Quantizer input;  // INT8: how the first layer reads the stem.
+  const TowerLayer* layers = nullptr;
+  int layer_count = 0;  // If it is odd, the last layer's output is left in Boards::middle.
+
+  constexpr ConvolutionWeights weights(const TowerShape& shape, int index) const {
+    const int channels = index * shape.channels;
+    return {first.fragments + channels * (kTaps * shape.operand().steps * kStepBytes / 16),
+            first.bias + channels * (shape.int8() ? kEdgeClasses : 1), first.scale + (shape.int8() ? channels : 0)};
+  }
+};
+
 // A batch's boards between kernels. A graph is launched for up to `slots` boards; blocks past *count leave at once.
 struct Boards {
   int slots = 0;
   int* count = nullptr;
   std::byte* trunk = nullptr;         // fp16: what the skip connections carry.
   std::byte* quantized = nullptr;     // INT8 only: the trunk as the next convolution reads it.
-  std::byte* middle = nullptr;        // Layered kernels only: between a block's two convolutions.
+  std::byte* middle = nullptr;        // Between a block's two convolutions, as the second reads it.
   std::byte* unscaled = nullptr;      // Layered kernels only: on the way into an excitation.
   std::byte* value_planes = nullptr;  // Rounded up to a multiple of kValueBoards boards.
 };
@@ -104,17 +119,26 @@ struct ResidentPlan {
 std::optional<ResidentPlan> plan_resident(const TowerShape& shape);
 
 // The whole tower in one launch, each board staying in shared memory.
-void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const TowerLayer* layers, int layer_count,
-                        const Boards& boards, Stream& stream);
+void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const Tower& tower, const Boards& boards,
+                        Stream& stream);
+
+// How the Hopper tower divides its work: each cluster of `blocks` blocks takes `boards` boards.
+struct HopperPlan {
+  int boards = 0;
+  int blocks = 0;
+  int layer_clocks = 0;  // Roughly, for choosing among plans.
+  int clusters_at_once = 0;
+};
 
 // The resident tower for Hopper cards, with weights in an order of its own. It is compiled for the common widths
-// without squeeze-and-excitation; for any other shape a block holds 0 boards.
-int hopper_boards_per_block(const TowerShape& shape);
-void run_hopper_tower(const TowerShape& shape, const TowerLayer* layers, int layer_count, const Boards& boards,
+// without squeeze-and-excitation; any other shape has no plan. The plan for the largest batches comes last.
+std::vector<HopperPlan> plan_hopper(const TowerShape& shape);
+void run_hopper_tower(const TowerShape& shape, const HopperPlan& plan, const Tower& tower, const Boards& boards,
                       Stream& stream);
 
-// One residual block, a launch a layer, each board spread over many multiprocessors.
-void run_layered_block(const TowerShape& shape, const TowerLayer& first, const TowerLayer& second, const Boards& boards,
+// The tower a launch a layer, each board spread over many multiprocessors: a block computes one or two groups of its
+// channels. Here `tower.layers` is in host memory.
+void run_layered_tower(const TowerShape& shape, int groups_per_block, const Tower& tower, const Boards& boards,
                        Stream& stream);
 
 // Each head's 27 planes are padded to 32, policy first.

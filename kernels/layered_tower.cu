@@ -1,5 +1,5 @@
-// The tower a layer at a time. A block computes 32 channels of one board and its warps split the input channels, so
-// even one board keeps many multiprocessors busy, and any width fits.
+// The tower a layer at a time. A block computes 16 or 32 channels of one board and its warps split the input channels,
+// so even one board keeps many multiprocessors busy, and any width fits.
 
 #include <algorithm>
 
@@ -9,7 +9,6 @@
 namespace yagura::kernels {
 namespace {
 
-constexpr int kGroups = kChannelMultiple / kGroupChannels;
 constexpr int kMostWarps = 8;
 
 // Each warp's part of one group's sums. They take the place of the board once it has been read.
@@ -37,7 +36,7 @@ YAGURA_DEVICE Quad total(const PartialSums* partials, int tile) {
 }  // namespace
 
 // blockIdx.x picks the channels and blockIdx.y the board.
-template <Arithmetic kArithmetic>
+template <Arithmetic kArithmetic, int kGroups>
 __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
     layered_convolution(TowerShape shape, ConvolutionWeights layer, std::byte* inputs, Destination outputs,
                         const int* count) {
@@ -69,9 +68,12 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
       partials[warp_index()].of[tile][lane_index()] = sums.of[group][tile].get();
     sync_block();
     with_activation(shape.activation, [&](auto activation) {
-      const GroupFinisher<kArithmetic, decltype(activation)::value> finisher(layer, first_group + group);
-      for (int tile = warp_index(); tile < kTiles; tile += warp_count())
-        finisher.finish(tile, total(partials, tile), to);
+      const Finisher<kArithmetic, decltype(activation)::value, 1> finisher(layer, first_group + group, to);
+      for (int tile = warp_index(); tile < kTiles; tile += warp_count()) {
+        const Quad sum = total(partials, tile);
+        finisher.finish(0, tile, 0, sum.at[0]);
+        finisher.finish(0, tile, 1, sum.at[1]);
+      }
     });
   }
 }
@@ -88,41 +90,39 @@ __global__ void layered_excitation(Activation activation, ExcitationWeights weig
   });
 }
 
-void run_layered_block(const TowerShape& shape, const TowerLayer& first, const TowerLayer& second, const Boards& boards,
+void run_layered_tower(const TowerShape& shape, int groups_per_block, const Tower& tower, const Boards& boards,
                        Stream& stream) {
   const int steps = shape.operand().steps;
   const int warps = divide_up(steps, divide_up(steps, kMostWarps));
   const LaunchShape launch_shape{
-      .blocks = {shape.channels / kChannelMultiple, boards.slots},
+      .blocks = {shape.channels / (groups_per_block * kGroupChannels), boards.slots},
       .threads = {warps * kWarpSize},
       .shared_bytes = kZerosBytes + std::max(shape.operand().size(), warps * static_cast<int>(sizeof(PartialSums)))};
-  const auto convolve = [&](const TowerLayer& layer, std::byte* inputs, const Destination& outputs) {
-    with_arithmetic(shape.arithmetic, [&](auto arithmetic) {
-      launch(layered_convolution<decltype(arithmetic)::value>, launch_shape, stream, shape, layer.weights, inputs,
-             outputs, boards.count);
-    });
-  };
-
-  convolve(first, shape.int8() ? boards.quantized : boards.trunk,
-           {.channels = shape.channels,
-            .halves = boards.middle,
-            .bytes = boards.middle,
-            .quantizer = first.output,
-            .writes_halves = !shape.int8(),
-            .writes_bytes = shape.int8()});
-  const Destination trunk{.channels = shape.channels,
-                          .halves = boards.trunk,
-                          .bytes = boards.quantized,
-                          .quantizer = second.output,
-                          .writes_bytes = shape.int8(),
-                          .adds_skip = true};
-  if (second.excitation.hidden == 0) {
-    convolve(second, boards.middle, trunk);
-  } else {
-    convolve(second, boards.middle, {.channels = shape.channels, .halves = boards.unscaled});
+  for (int index = 0; index < tower.layer_count; ++index) {
+    const auto convolve = [&](std::byte* inputs, const Destination& outputs) {
+      with_arithmetic(shape.arithmetic, [&](auto arithmetic) {
+        constexpr Arithmetic kArithmetic = decltype(arithmetic)::value;
+        launch(groups_per_block == 1 ? layered_convolution<kArithmetic, 1> : layered_convolution<kArithmetic, 2>,
+               launch_shape, stream, shape, tower.weights(shape, index), inputs, outputs, boards.count);
+      });
+    };
+    const TowerLayer& layer = tower.layers[index];
+    const bool ends_block = index % 2 == 1;
+    const Destination outputs{.channels = shape.channels,
+                              .halves = ends_block ? boards.trunk : boards.middle,
+                              .bytes = ends_block ? boards.quantized : boards.middle,
+                              .quantizer = layer.output,
+                              .writes_halves = ends_block || !shape.int8(),
+                              .writes_bytes = shape.int8(),
+                              .adds_skip = ends_block};
+    if (layer.excitation.hidden == 0) {
+      convolve(ends_block ? boards.middle : shape.int8() ? boards.quantized : boards.trunk, outputs);
+      continue;
+    }
+    convolve(boards.middle, {.channels = shape.channels, .halves = boards.unscaled});
     launch(layered_excitation,
            {.blocks = {boards.slots}, .threads = {kMostWarps * kWarpSize}, .shared_bytes = sizeof(ExcitationScratch)},
-           stream, shape.activation, second.excitation, boards.unscaled, trunk, boards.count);
+           stream, shape.activation, layer.excitation, boards.unscaled, outputs, boards.count);
   }
 }
 

@@ -39,9 +39,7 @@ constexpr int kZerosBytes = 2 * kBankBytes;
 constexpr int channel_of_row(int row) { return row % 8 * 2 + row / 8; }
 constexpr int kGroupFragments = 2 * kWarpSize;
 
-// For the Hopper tower they are [tap][step][half of the step][8 channels][half of that][channel], 16 bytes each, and
-// the output channels are padded to whole slices: what one wgmma() computes.
-constexpr int kSliceChannels = 64;
+// For the Hopper tower they are [tap][step][half of the step][8 channels][half of that][channel], 16 bytes each.
 
 // Tiles 0 to 3 each run along one edge, from a corner. For three taps such a tile is wholly off the board, and skipped.
 // Tiles 4 to 9 are interior, and tile 10 holds the one square left over. The squares of a tile differ mod 8.
@@ -72,8 +70,9 @@ constexpr bool tap_leaves_board(int square, int tap) {
   return file < 0 || file > 8 || rank < 0 || rank > 8;
 }
 
-// Squares of one class lose the same taps. Class 4 is the interior.
+// Squares of one class lose the same taps.
 constexpr int kEdgeClasses = 9;
+constexpr int kInteriorClass = 4;
 constexpr int edge_class(int square) { return (square / 9 + 6) / 7 * 3 + (square % 9 + 6) / 7; }
 
 }  // namespace yagura::kernels

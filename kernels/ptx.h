@@ -71,6 +71,30 @@ YAGURA_DEVICE Float2 unpack_half2(Half2 pair) {
   const float2 values = __half22float2(reinterpret_cast<const __half2&>(pair));
   return {values.x, values.y};
 }
+// a * b + c for each of the pair, rounded once.
+YAGURA_DEVICE Half2 fma_half2(Half2 a, Half2 b, Half2 c) {
+  asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+  return c;
+}
+// Likewise, with 0 for a negative result. NaN stays NaN.
+YAGURA_DEVICE Half2 fma_relu_half2(Half2 a, Half2 b, Half2 c) {
+  asm("fma.rn.relu.f16x2 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+  return c;
+}
+// These pass over a NaN.
+YAGURA_DEVICE Half2 min_half2(Half2 a, Half2 b) {
+  asm("min.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
+}
+YAGURA_DEVICE Half2 max_half2(Half2 a, Half2 b) {
+  asm("max.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
+}
+// Byte i of the result is the byte of a (0 to 3) or b (4 to 7) that hexadecimal digit i of `digits` names.
+YAGURA_DEVICE std::uint32_t pick_bytes(std::uint32_t a, std::uint32_t b, unsigned digits) {
+  return __byte_perm(a, b, digits);
+}
+
 YAGURA_DEVICE Bfloat2 pack_bfloat2(float first, float second) {
   const __nv_bfloat162 pair = __floats2bfloat162_rn(first, second);
   return reinterpret_cast<const Bfloat2&>(pair);
@@ -79,7 +103,11 @@ YAGURA_DEVICE Float2 unpack_bfloat2(Bfloat2 pair) {
   return {__uint_as_float(pair << 16), __uint_as_float(pair & 0xFFFF0000)};
 }
 
-YAGURA_DEVICE std::uint32_t float_bits(float value) { return __float_as_uint(value); }
+// Within 2^-11 of the result.
+YAGURA_DEVICE float fast_tanh(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
 YAGURA_DEVICE float fast_exp(float x) { return __expf(x); }
 // Gives 0 for a finite numerator over an infinite denominator.
 YAGURA_DEVICE float fast_divide(float numerator, float denominator) { return __fdividef(numerator, denominator); }

@@ -26,12 +26,18 @@ struct ResidentLayout {
   }
 };
 
+YAGURA_DEVICE void store_board(std::byte* global, const std::byte* shared, BoardShape shape) {
+  for (int i = static_cast<int>(threadIdx.x); i < shape.size() / 16; i += static_cast<int>(blockDim.x)) {
+    reinterpret_cast<Bytes16*>(global)[i] = reinterpret_cast<const Bytes16*>(shared)[i];
+  }
+}
+
 }  // namespace
 
 // threadIdx.y picks a board of the block. Warp w of that board owns groups [w * kGroups, (w + 1) * kGroups).
 template <Arithmetic kArithmetic, int kGroups>
 __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
-    resident_tower(TowerShape shape, const TowerLayer* layers, int layer_count, Boards boards) {
+    resident_tower(TowerShape shape, Tower tower, Boards boards) {
   constexpr bool kInt8 = kArithmetic == Arithmetic::kInt8;
   // What the compiler can know, it should.
   shape.arithmetic = kArithmetic;
@@ -50,23 +56,26 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
   clear_zeros(zeros);
 
   const int first_group = warp_index() * kGroups;
-  WeightStream<kGroups> weights(layers->weights.fragments, shape.channels / kGroupChannels, first_group);
+  WeightStream<kGroups> weights(tower.first.fragments, shape.channels / kGroupChannels, first_group);
   Sums<kArithmetic, kGroups> sums{};
   wait_for_copies();
   sync_board();
 
   YAGURA_NO_UNROLL
-  for (int index = 0; index < layer_count; ++index) {
-    const TowerLayer& layer = layers[index];
+  for (int index = 0; index < tower.layer_count; ++index) {
+    const TowerLayer& layer = tower.layers[index];
     const bool ends_block = index % 2 == 1;
     const Operand input{kInt8 || ends_block ? second : trunk, zeros, shape.operand()};
     accumulate<kTaps>(sums, weights, input, {0, input.shape.steps});
     sync_board();  // The output replaces the input, so every warp must have finished reading.
 
-    finish_layer(sums, layer.weights, first_group, shape.activation, in_place(shape, layer, ends_block, trunk, second));
+    const bool excites = shape.excited && layer.excitation.hidden > 0;
+    const Role role = excites ? Role::kBeforeExcitation : ends_block ? Role::kEnd : Role::kMiddle;
+    finish_layer(sums, tower.weights(shape, index), first_group, shape.activation,
+                 in_place(shape, role, layer.output, trunk, second));
     sync_board();
 
-    if (shape.excited && layer.excitation.hidden > 0) {
+    if (excites) {
       with_activation(shape.activation, [&](auto activation) {
         excite<decltype(activation)::value>(
             layer.excitation, second, *reinterpret_cast<ExcitationScratch*>(zeros + layout.scratch),
@@ -76,8 +85,10 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
     }
   }
 
-  for (int i = static_cast<int>(threadIdx.x); i < shape.trunk().size() / 16; i += static_cast<int>(blockDim.x)) {
-    reinterpret_cast<Bytes16*>(global_trunk)[i] = reinterpret_cast<const Bytes16*>(trunk)[i];
+  if (tower.layer_count % 2 == 0) {
+    store_board(global_trunk, trunk, shape.trunk());
+  } else {
+    store_board(board_at(boards.middle, board, shape.operand()), second, shape.operand());
   }
 }
 
@@ -100,8 +111,8 @@ std::optional<ResidentPlan> plan_resident(const TowerShape& shape) {
   return best;
 }
 
-void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const TowerLayer* layers, int layer_count,
-                        const Boards& boards, Stream& stream) {
+void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const Tower& tower, const Boards& boards,
+                        Stream& stream) {
   with_arithmetic(shape.arithmetic, [&](auto arithmetic) {
     constexpr Arithmetic kArithmetic = decltype(arithmetic)::value;
     auto kernel = plan.groups_per_warp == 2 ? resident_tower<kArithmetic, 2> : resident_tower<kArithmetic, 3>;
@@ -110,7 +121,7 @@ void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const
            {.blocks = {divide_up(boards.slots, plan.boards_per_block)},
             .threads = {plan.warps_per_board * kWarpSize, plan.boards_per_block},
             .shared_bytes = plan.boards_per_block * plan.shared_per_board},
-           stream, shape, layers, layer_count, boards);
+           stream, shape, tower, boards);
   });
 }
 

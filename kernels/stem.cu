@@ -21,7 +21,7 @@ struct StemShared {
 };
 
 YAGURA_DEVICE void write_planes(std::uint64_t bits, std::byte* row) {
-  constexpr Half2 kOne = 0x3C00;
+  constexpr Half2 kOne = kHalfOnes & 0xFFFF;
   YAGURA_UNROLL
   for (int chunk = 0; chunk < kStemInputs / 8; ++chunk) {
     Bytes16 planes;

@@ -37,14 +37,8 @@ Cards::Cards(const weights::FoldedNetwork& network, Arithmetic arithmetic, const
   }
 }
 
-std::unique_ptr<Cards> Cards::only(int card, KernelFamily family) const {
-  return std::unique_ptr<Cards>(new Cards(networks_[card], {family, options_.graphs}));
-}
-
-std::vector<KernelFamily> Cards::families() const {
-  if (options_.family != KernelFamily::kAuto) return {options_.family};
-  if (!networks_[0]->has_resident_tower()) return {KernelFamily::kLayered};
-  return {KernelFamily::kResident, KernelFamily::kLayered};
+std::unique_ptr<Cards> Cards::only(int card, Variant variant) const {
+  return std::unique_ptr<Cards>(new Cards(networks_[card], {variant.family, options_.graphs, variant}));
 }
 
 std::unique_ptr<Batch> Cards::make_batch(int capacity, int labels_each) {
@@ -75,10 +69,9 @@ double Cards::peak_operations() const {
 std::string Cards::description() const {
   std::string text = name_ + " on ";
   for (const auto& network : networks_) text += fmt::format("{} (cuda:{}), ", network->info().name, network->device());
-  return text + fmt::format("{}, {} kernels{}", name_of(networks_[0]->shape().arithmetic),
-                            options_.family == KernelFamily::kAuto && families().size() == 2 ? "resident and layered"
-                                                                                             : name_of(families()[0]),
-                            remark_);
+  const KernelFamily first = variants(0).front().family;
+  return text + fmt::format("{}, {}{} kernels{}", name_of(networks_[0]->shape().arithmetic), name_of(first),
+                            first == variants(0).back().family ? "" : " and layered", remark_);
 }
 
 }  // namespace yagura::runtime

@@ -23,12 +23,12 @@ class Cards : public Evaluator {
   Cards(const weights::FoldedNetwork& network, kernels::Arithmetic arithmetic, const std::vector<int>& devices,
         LaunchOptions options, std::string name);
 
-  // The same weights on one of the cards, launched by one family of kernels.
-  std::unique_ptr<Cards> only(int card, KernelFamily family) const;
+  // The same weights on one of the cards, launched in one way.
+  std::unique_ptr<Cards> only(int card, Variant variant) const;
   int size() const { return static_cast<int>(networks_.size()); }
   const DeviceNetwork& operator[](int card) const { return *networks_[card]; }
-  // The families that batches may take.
-  std::vector<KernelFamily> families() const;
+  // The ways that batches may take on a card.
+  std::vector<Variant> variants(int card) const { return networks_[card]->variants(options_.family); }
   // Ends the description.
   void set_remark(std::string remark) { remark_ = std::move(remark); }
 

@@ -1,7 +1,6 @@
 #include "runtime/cuda/cuda_batch.h"
 
-#include <immintrin.h>
-
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -47,16 +46,21 @@ kernels::Request CudaBatch::request() const {
   return {header_.data(), positions_.data(), label_starts_.data(), labels_.data(), priors_.data(), value_terms_.data()};
 }
 
+Schedule CudaBatch::schedule() const {
+  return {options_.variant.value_or(network_.choose(options_.family, size())),
+          std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(size()))), capacity())};
+}
+
 void CudaBatch::submit(float temperature) {
   in_flight_ = size();
   if (size() == 0) return;
   const kernels::ProfilerRange range("submit batch");
   kernels::use_device(network_.device());
   *header_.data() = {size(), 1 / temperature};
-  const Schedule schedule = network_.schedule(options_.family, size(), capacity());
-  const auto enqueue = [&] { network_.enqueue(schedule, network_.blocks(), request(), workspace_, stream_); };
+
+  const auto enqueue = [&] { network_.enqueue(schedule(), network_.layer_count(), request(), workspace_, stream_); };
   if (options_.graphs) {
-    graphs_.try_emplace(schedule, stream_, enqueue).first->second.launch(stream_);
+    graphs_.try_emplace(schedule(), stream_, enqueue).first->second.launch(stream_);
   } else {
     enqueue();
   }
@@ -79,22 +83,29 @@ void CudaBatch::wait() {
   }
 }
 
-std::vector<float> CudaBatch::trunk_after(int blocks) {
+std::vector<float> CudaBatch::output_after(int layers) {
   kernels::use_device(network_.device());
   *header_.data() = {size(), 1};
-  network_.enqueue(network_.schedule(options_.family, size(), capacity()), blocks, request(), workspace_, stream_);
+  network_.enqueue(schedule(), layers, request(), workspace_, stream_);
   stream_.synchronize();
 
-  const int channels = network_.shape().channels;
-  const kernels::BoardShape shape = network_.shape().trunk();
-  std::vector<std::byte> boards(static_cast<std::size_t>(size()) * shape.size());
-  kernels::copy_now(boards.data(), workspace_.boards(size()).trunk, boards.size());
-  std::vector<float> values(static_cast<std::size_t>(size()) * kernels::kSquares * channels);
-  for (std::size_t i = 0; i < values.size(); i += 8) {
-    const std::size_t row = i / channels;
-    const std::byte* halves =
-        &boards[row / kernels::kSquares * shape.size() + row % kernels::kSquares * shape.stride() + i % channels * 2];
-    _mm256_storeu_ps(&values[i], _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(halves))));
+  const bool middle = layers % 2 == 1;
+  const kernels::Boards on_device = workspace_.boards(size());
+  const kernels::BoardShape shape = middle ? network_.shape().operand() : network_.shape().trunk();
+  std::vector<std::uint8_t> boards(static_cast<std::size_t>(size()) * shape.size());
+  kernels::copy_now(boards.data(), middle ? on_device.middle : on_device.trunk, boards.size());
+  const std::size_t channels = network_.shape().channels;
+  std::vector<float> values(channels * kernels::kSquares * size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t square = i / channels;
+    const std::uint8_t* row =
+        &boards[square / kernels::kSquares * shape.size() + square % kernels::kSquares * shape.stride()];
+    if (middle && network_.shape().int8()) {
+      const Levels levels = levels_of(network_.quantizer_after(layers - 1));
+      values[i] = (static_cast<float>(row[i % channels]) - levels.zero_point) * levels.step;
+    } else {
+      values[i] = first_of(row[i % channels * 2] | row[i % channels * 2 + 1] << 8);
+    }
   }
   return values;
 }

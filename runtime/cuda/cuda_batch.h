@@ -11,6 +11,7 @@ namespace yagura::runtime {
 struct LaunchOptions {
   KernelFamily family = KernelFamily::kAuto;
   bool graphs = true;
+  std::optional<Variant> variant;  // For checks: every batch takes this one.
 };
 
 // A batch with a stream of its own. The kernels read and write its pinned memory directly.
@@ -22,11 +23,12 @@ class CudaBatch : public Batch {
   void submit(float temperature) override;
   void wait() override;
 
-  // Runs the stem and the first `blocks` blocks, and returns their output as [position][square][padded channel].
-  std::vector<float> trunk_after(int blocks);
+  // Runs the stem and the tower's first layers, and returns their output as [position][square][padded channel].
+  std::vector<float> output_after(int layers);
 
  private:
   kernels::Request request() const;
+  Schedule schedule() const;
 
   const DeviceNetwork& network_;
   LaunchOptions options_;

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "runtime/check_samples.h"
 #include "runtime/cpu/cpu_evaluator.h"
-#include "runtime/cuda/block_errors.h"
 #include "runtime/cuda/cards.h"
+#include "runtime/cuda/layer_errors.h"
 
 namespace yagura::runtime {
 namespace {
@@ -14,12 +14,12 @@ using kernels::Arithmetic;
 // Why some kernel on some card strays from `reference`, or nothing.
 std::string disagreement(Evaluator& reference, const Cards& cards, std::span<const Sample> samples) {
   for (int card = 0; card < cards.size(); ++card) {
-    for (const KernelFamily family : cards.families()) {
-      const Agreement agreement = compare(reference, *cards.only(card, family), samples);
+    for (const Variant variant : cards.variants(card)) {
+      const Agreement agreement = compare(reference, *cards.only(card, variant), samples);
       if (agreement.passes()) continue;
       return fmt::format(
           "the {} kernels on {} give a policy KL of {:.2g} (at most {}) and a win-rate error of {:.2g} (at most {})",
-          name_of(family), cards[card].info().name, agreement.policy_kl, Agreement::kMostPolicyKl,
+          name_of(variant.family), cards[card].info().name, agreement.policy_kl, Agreement::kMostPolicyKl,
           agreement.value_error, Agreement::kMostValueError);
     }
   }
@@ -40,8 +40,11 @@ void check_against_cpu(const weights::FoldedNetwork& network, const Cards& cards
 std::vector<Arithmetic> candidates_for(const weights::FoldedNetwork& network, const DeviceOptions& options) {
   if (const Precision named = parse_precision(options.precision); named != Precision::kAuto)
     return {arithmetic_of(named)};
-  if (network.int8_ranges.empty()) return {Arithmetic::kHalfSums, Arithmetic::kFloatSums};
-  return {Arithmetic::kInt8, Arithmetic::kHalfSums, Arithmetic::kFloatSums};
+  std::vector<Arithmetic> candidates;
+  if (!network.int8_ranges.empty()) candidates.push_back(Arithmetic::kInt8);
+  if (parse_kernel(options.kernel) != KernelFamily::kHopper) candidates.push_back(Arithmetic::kHalfSums);
+  candidates.push_back(Arithmetic::kFloatSums);
+  return candidates;
 }
 
 }  // namespace
@@ -73,12 +76,11 @@ std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& net
   base::fail("cannot run {} on the GPU{}", name, passed_over);
 }
 
-std::vector<double> cuda_block_errors(const weights::FoldedNetwork& network, const DeviceOptions& options) {
+std::vector<double> cuda_layer_errors(const weights::FoldedNetwork& network, const DeviceOptions& options) {
   const LaunchOptions launch{parse_kernel(options.kernel), options.graphs};
   const Cards cards(network, candidates_for(network, options)[0], cards_of(options.device), launch, "this network");
   const std::vector<Sample> samples = check_samples();
-  return block_errors(network, cards[0], cards.families()[0],
-                      std::vector{samples[10].position, samples.back().position});
+  return layer_errors(network, cards[0], cards.variants(0), std::vector{samples[10].position, samples.back().position});
 }
 
 std::vector<std::string> describe_gpus() {

@@ -14,8 +14,8 @@ namespace yagura::runtime {
 std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& network, const std::string& name,
                                                const DeviceOptions& options);
 
-// See block_errors(). The precision must be named.
-std::vector<double> cuda_block_errors(const weights::FoldedNetwork& network, const DeviceOptions& options);
+// See layer_errors(). The precision must be named.
+std::vector<double> cuda_layer_errors(const weights::FoldedNetwork& network, const DeviceOptions& options);
 
 // A line for the driver, and one for each card.
 std::vector<std::string> describe_gpus();

@@ -1,7 +1,6 @@
 #include "runtime/cuda/device_network.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/error.h"
 #include "base/thread_pool.h"
@@ -50,9 +49,9 @@ std::vector<float> transposed(const weights::Layer& layer, int stride) {
                 [&](int input, int output) { return layer.weight(output, input); });
 }
 
-// Room for the last prefetch: see ConvolutionWeights.
-void add_landing(std::vector<Bytes16>& fragments, std::size_t layer_size) {
-  fragments.resize(fragments.size() + layer_size);
+template <class T>
+void append(std::vector<T>& all, const std::vector<T>& more) {
+  all.insert(all.end(), more.begin(), more.end());
 }
 
 }  // namespace
@@ -85,8 +84,8 @@ DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic a
   if (family == KernelFamily::kHopper && info_.capability != kHopperCapability) {
     base::fail("the hopper kernel needs an H100 or H200, not {}; choose the kernel auto", info_.name);
   }
-  if (family == KernelFamily::kHopper ? hopper_boards_per_block(shape_) == 0
-                                      : family == KernelFamily::kResident && !resident_) {
+  if (family == KernelFamily::kHopper) hopper_ = plan_hopper(shape_);
+  if (variants(family).empty()) {
     base::fail("the {} kernel does not fit this network in this precision; choose the kernel auto", name_of(family));
   }
   stem_.board = upload(pack_halves(network.stem_board, shape_.channels, kStemInputs));
@@ -103,7 +102,9 @@ const T* DeviceNetwork::upload(const std::vector<T>& items) {
 }
 
 ConvolutionWeights DeviceNetwork::upload(PackedLayer layer) {
-  add_landing(layer.fragments, layer.fragments.size());
+  // Room for the last prefetch: a tap of the widest layer. See ConvolutionWeights.
+  constexpr int kLanding = kMostChannels * BoardShape::halves(kMostChannels).steps * kStepBytes / 16;
+  layer.fragments.resize(layer.fragments.size() + kLanding);
   return {upload(layer.fragments), upload(layer.bias), upload(layer.scale)};
 }
 
@@ -126,21 +127,18 @@ void DeviceNetwork::upload_tower(const weights::FoldedNetwork& network) {
                               : pack_halves(layer, shape_.channels, shape_.channels, order_);
   });
 
-  const std::size_t layer_size = packed[0].fragments.size();
-  std::vector<Bytes16> all;
-  all.reserve((packed.size() + 1) * layer_size);
-  for (const PackedLayer& layer : packed) all.insert(all.end(), layer.fragments.begin(), layer.fragments.end());
-  add_landing(all, layer_size);
-  const Bytes16* fragments = upload(all);
-
+  PackedLayer all;
+  all.fragments.reserve((packed.size() + 1) * packed[0].fragments.size());
   for (std::size_t i = 0; i < packed.size(); ++i) {
+    append(all.fragments, packed[i].fragments);
+    append(all.bias, packed[i].bias);
+    append(all.scale, packed[i].scale);
     TowerLayer& layer = layers_.emplace_back();
-    layer.weights = {fragments + i * layer_size, upload(packed[i].bias), upload(packed[i].scale)};
     if (shape_.int8() && i + 1 < packed.size()) layer.output = quantizer_for(network.int8_ranges[i + 1]);
     if (const auto& excitation = network.blocks[i / 2].excitation; excitation && i % 2 == 1)
       layer.excitation = upload(*excitation);
   }
-  layers_on_device_ = upload(layers_);
+  tower_ = {.first = upload(std::move(all)), .input = stem_.output, .layers = upload(layers_)};
 }
 
 void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
@@ -149,8 +147,8 @@ void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
   both.weights.resize(static_cast<std::size_t>(kHeadPlanes) * both.inputs);
   both.bias.resize(kHeadPlanes);
   both.outputs = kHeadPlanes + planes;
-  both.weights.insert(both.weights.end(), network.value_planes.weights.begin(), network.value_planes.weights.end());
-  both.bias.insert(both.bias.end(), network.value_planes.bias.begin(), network.value_planes.bias.end());
+  append(both.weights, network.value_planes.weights);
+  append(both.bias, network.value_planes.bias);
   heads_.planes = upload(pack_halves(both, 2 * kHeadPlanes, shape_.channels));
   heads_.policy_bias = upload(matrix(1, shogi::kLabels, shogi::kLabels, [&](int, int label) {
     return network.policy_bias[label] + network.policy.bias[label / kSquares];
@@ -171,31 +169,53 @@ void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
 }
 
 int DeviceNetwork::wave() const {
-  if (order_ == WeightOrder::kHopper) return info_.multiprocessors * hopper_boards_per_block(shape_);
+  if (!hopper_.empty()) return hopper_.back().clusters_at_once * hopper_.back().boards;
   return info_.multiprocessors * (resident_ ? resident_->boards_per_block : 1);
 }
 
-Schedule DeviceNetwork::schedule(KernelFamily family, int count, int capacity) const {
-  const int slots = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(count))), capacity);
-  if (order_ == WeightOrder::kHopper) return {slots, hopper_boards_per_block(shape_)};
-  // The resident tower gives a board one multiprocessor, so it would leave half the card idle.
-  const bool small = 2 * count <= info_.multiprocessors;
-  if (!resident_ || family == KernelFamily::kLayered || (family == KernelFamily::kAuto && small)) return {slots, 0};
-  return {slots, std::min(divide_up(count, info_.multiprocessors), resident_->boards_per_block)};
+std::vector<Variant> DeviceNetwork::variants(KernelFamily family) const {
+  using enum KernelFamily;
+  std::vector<Variant> all;
+  for (int i = 0; i < std::ssize(hopper_); ++i) all.push_back({kHopper, i});
+  if (resident_) all.push_back({kResident, resident_->boards_per_block});
+  append(all, {{kLayered, 1}, {kLayered, 2}});
+  std::erase_if(all, [&](Variant each) { return family != kAuto && each.family != family; });
+  return all;
 }
 
-void DeviceNetwork::enqueue(const Schedule& schedule, int blocks, const Request& request, const Workspace& workspace,
+Variant DeviceNetwork::choose(KernelFamily family, int count) const {
+  using enum KernelFamily;
+  if (family == kHopper) {
+    const auto clocks = [&](const HopperPlan& plan) {
+      return divide_up(count, plan.boards * plan.clusters_at_once) * plan.layer_clocks;
+    };
+    return {kHopper, static_cast<int>(std::ranges::min_element(hopper_, {}, clocks) - hopper_.begin())};
+  }
+  // The resident tower gives a board one multiprocessor, so it would leave half the card idle.
+  const bool small = 2 * count <= info_.multiprocessors;
+  if (resident_ && (family == kResident || (family == kAuto && !small))) {
+    return {kResident, std::min(divide_up(count, info_.multiprocessors), resident_->boards_per_block)};
+  }
+  // Two groups share each load of the board, but one spreads a few boards over twice the multiprocessors.
+  return {kLayered, count * shape_.channels / kGroupChannels <= info_.multiprocessors ? 1 : 2};
+}
+
+void DeviceNetwork::enqueue(const Schedule& schedule, int layers, const Request& request, const Workspace& workspace,
                             Stream& stream) const {
   const Boards boards = workspace.boards(schedule.slots);
+  const auto [family, index] = schedule.variant;
+  Tower tower = tower_;
+  tower.layer_count = layers;
   run_stem(shape_, stem_, request, boards, stream);
-  if (order_ == WeightOrder::kHopper && blocks > 0) {
-    run_hopper_tower(shape_, layers_on_device_, 2 * blocks, boards, stream);
-  } else if (resident_ && schedule.boards_per_block > 0 && blocks > 0) {
+  if (family == KernelFamily::kHopper && layers > 0) {
+    run_hopper_tower(shape_, hopper_[index], tower, boards, stream);
+  } else if (family == KernelFamily::kResident && resident_ && layers > 0) {
     ResidentPlan plan = *resident_;
-    plan.boards_per_block = schedule.boards_per_block;
-    run_resident_tower(shape_, plan, layers_on_device_, 2 * blocks, boards, stream);
-  } else {
-    for (int i = 0; i < 2 * blocks; i += 2) run_layered_block(shape_, layers_[i], layers_[i + 1], boards, stream);
+    plan.boards_per_block = index;
+    run_resident_tower(shape_, plan, tower, boards, stream);
+  } else if (layers > 0) {
+    tower.layers = layers_.data();
+    run_layered_tower(shape_, index, tower, boards, stream);
   }
   run_heads(shape_, heads_, request, boards, stream);
 }

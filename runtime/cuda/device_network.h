@@ -11,10 +11,18 @@
 
 namespace yagura::runtime {
 
+// One way to run the tower.
+struct Variant {
+  KernelFamily family = KernelFamily::kAuto;
+  int index = 0;  // Resident: the boards a block. Layered: the groups of channels a block. Hopper: which plan.
+
+  auto operator<=>(const Variant&) const = default;
+};
+
 // How one batch is launched. Batches with equal schedules share a graph.
 struct Schedule {
+  Variant variant;
   int slots = 0;
-  int boards_per_block = 0;  // Of a resident tower, or 0 for the layered kernels.
 
   auto operator<=>(const Schedule&) const = default;
 };
@@ -41,17 +49,21 @@ class DeviceNetwork {
   int device() const { return device_; }
   const kernels::DeviceInfo& info() const { return info_; }
   const kernels::TowerShape& shape() const { return shape_; }
-  int blocks() const { return static_cast<int>(layers_.size()) / 2; }
+  int layer_count() const { return static_cast<int>(layers_.size()); }
+  // INT8: how the layer after this one reads it.
+  kernels::Quantizer quantizer_after(int layer) const { return layers_[layer].output; }
   int value_terms() const { return heads_.value_groups; }
   float value_bias() const { return value_bias_; }
-  bool has_resident_tower() const { return resident_.has_value(); }
+
   // The number of boards that fills the card once.
   int wave() const;
 
-  // For `count` boards, at least one, in a workspace of `capacity`.
-  Schedule schedule(KernelFamily family, int count, int capacity) const;
-  // Queues the network. With `blocks` below blocks(), the rest of the tower is left out.
-  void enqueue(const Schedule& schedule, int blocks, const kernels::Request& request, const Workspace& workspace,
+  // One for each kernel that `family` may launch.
+  std::vector<Variant> variants(KernelFamily family) const;
+  // The fastest for `count` boards, at least one.
+  Variant choose(KernelFamily family, int count) const;
+  // Queues the network. With `layers` below layer_count(), the rest of the tower is left out.
+  void enqueue(const Schedule& schedule, int layers, const kernels::Request& request, const Workspace& workspace,
                kernels::Stream& stream) const;
 
  private:
@@ -66,11 +78,12 @@ class DeviceNetwork {
   kernels::DeviceInfo info_;
   kernels::TowerShape shape_;
   std::optional<kernels::ResidentPlan> resident_;
+  std::vector<kernels::HopperPlan> hopper_;
   WeightOrder order_;
   std::vector<kernels::DeviceArray<std::byte>> memory_;
   kernels::StemWeights stem_;
   std::vector<kernels::TowerLayer> layers_;
-  const kernels::TowerLayer* layers_on_device_ = nullptr;
+  kernels::Tower tower_;
   kernels::HeadWeights heads_;
   float value_bias_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
+
 #include "weights/int8.h"
 
 namespace yagura::runtime {
@@ -12,6 +14,13 @@ using namespace kernels;
 float padded_weight(const weights::Layer& layer, int output, int input, int tap) {
   return output < layer.outputs && input < layer.inputs ? layer.weight(output, input, tap) : 0;
 }
+
+Half2 to_halves(float first, float second) {
+  return static_cast<Half2>(
+      _mm_cvtsi128_si32(_mm_cvtps_ph(_mm_setr_ps(first, second, 0, 0), _MM_FROUND_TO_NEAREST_INT)));
+}
+
+constexpr float kLevelZero = 1024;  // See Quantizer.
 
 // Which weights a word of a step holds.
 struct Source {
@@ -31,7 +40,6 @@ Source source_of(WeightOrder order, int outputs, int unit, int word) {
 // `word_of(output, byte, tap)` gives the four bytes of an output's weights that start at that byte of the input row.
 template <class WordOf>
 std::vector<Bytes16> fragments_of(WeightOrder order, int taps, int steps, int outputs, WordOf word_of) {
-  if (order == WeightOrder::kHopper) outputs = round_up(outputs, kSliceChannels);
   const int units = outputs * kStepBytes / 16;
   std::vector<Bytes16> fragments(static_cast<std::size_t>(taps) * steps * units);
   for (int step = 0; step < steps; ++step) {
@@ -51,9 +59,7 @@ std::vector<Bytes16> fragments_of(WeightOrder order, int taps, int steps, int ou
 
 PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs, WeightOrder order) {
   const auto word_of = [&](int output, int byte, int tap) {
-    const __m128 pair =
-        _mm_setr_ps(padded_weight(layer, output, byte / 2, tap), padded_weight(layer, output, byte / 2 + 1, tap), 0, 0);
-    return static_cast<Half2>(_mm_cvtsi128_si32(_mm_cvtps_ph(pair, _MM_FROUND_TO_NEAREST_INT)));
+    return to_halves(padded_weight(layer, output, byte / 2, tap), padded_weight(layer, output, byte / 2 + 1, tap));
   };
   PackedLayer packed{
       fragments_of(order, layer.taps, BoardShape::halves(inputs).steps, outputs, word_of), layer.bias, {}};
@@ -75,7 +81,8 @@ PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer inpu
   };
   PackedLayer packed{fragments_of(order, kTaps, BoardShape::bytes(channels).steps, channels, word_of), {}, {}};
 
-  for (const float step : rounded.steps) packed.scale.push_back(step / input.inverse_step);
+  const Levels levels = levels_of(input);
+  for (const float step : rounded.steps) packed.scale.push_back(step * levels.step);
   packed.scale.resize(channels);
   packed.bias.resize(static_cast<std::size_t>(kEdgeClasses) * channels);
   for (int square = 0; square < kSquares; ++square) {
@@ -83,15 +90,23 @@ PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer inpu
       int sum = 0;
       for (int tap = 0; tap < kTaps; ++tap) sum += tap_leaves_board(square, tap) ? 0 : tap_sums[output * kTaps + tap];
       packed.bias[edge_class(square) * channels + output] =
-          layer.bias[output] - input.zero_point * static_cast<float>(sum) * packed.scale[output];
+          layer.bias[output] - levels.zero_point * static_cast<float>(sum) * packed.scale[output];
     }
   }
   return packed;
 }
 
+float first_of(Half2 pair) { return _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128(static_cast<int>(pair)))); }
+
 Quantizer quantizer_for(weights::FoldedNetwork::Range range) {
   const weights::ActivationScale scale(range);
-  return {1 / scale.step, static_cast<float>(scale.zero)};
+  const float inverse_step = std::clamp(1 / scale.step, 0x1p-14F, 0x1p15F);  // A normal fp16 number.
+  const float offset = kLevelZero + static_cast<float>(scale.zero);
+  return {to_halves(inverse_step, inverse_step), to_halves(offset, offset)};
+}
+
+Levels levels_of(Quantizer quantizer) {
+  return {1 / first_of(quantizer.inverse_step), first_of(quantizer.offset) - kLevelZero};
 }
 
 }  // namespace yagura::runtime

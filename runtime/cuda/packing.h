@@ -22,6 +22,15 @@ PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs, We
 // A layer of the tower, whose input bytes were made by `input`.
 PackedLayer pack_bytes(const weights::Layer& layer, int channels, kernels::Quantizer input, WeightOrder order);
 
+float first_of(kernels::Half2 pair);
+
 kernels::Quantizer quantizer_for(weights::FoldedNetwork::Range range);
+
+// A byte stands for (byte - zero_point) * step.
+struct Levels {
+  float step;
+  float zero_point;
+};
+Levels levels_of(kernels::Quantizer quantizer);
 
 }  // namespace yagura::runtime

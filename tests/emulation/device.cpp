@@ -140,6 +140,10 @@ void Graph::launch(Stream& stream) {
   for (const auto& work : *static_cast<Work*>(handle_.get())) emulation::enqueue(stream.native(), work);
 }
 
+int clusters_at_once(const void* /*kernel*/, const LaunchShape& shape) {
+  return divide_up(emulation::current_device().multiprocessors, shape.cluster);
+}
+
 ProfilerRange::ProfilerRange(const char* /*name*/) {}
 ProfilerRange::~ProfilerRange() {}
 

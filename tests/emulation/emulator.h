@@ -1,8 +1,9 @@
 #pragma once
 
-// Runs CUDA kernels on the host, each thread a fiber. A warp runs as far ahead of the others as barriers let it, and
-// the order of warps and blocks alternates between launches, so a missing barrier usually shows as a wrong result.
-// Shared memory starts as NaNs. Streams run nothing until they are waited for, so a missing wait shows too.
+// Runs CUDA kernels on the host, each thread a fiber. The blocks of a cluster run together. A warp runs as far ahead of
+// the others as barriers let it, and the order of warps and blocks alternates between launches, so a missing barrier
+// usually shows as a wrong result. Shared memory starts as NaNs. Streams run nothing until they are waited for, so a
+// missing wait shows too.
 
 #include <cstdint>
 #include <functional>
@@ -38,6 +39,8 @@ void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& th
 // The rest is for the wrappers, inside a kernel.
 
 std::span<std::byte> shared_memory();
+// The same place in another block of the cluster. Traps if that block has ended.
+void* in_block(int rank, const void* shared);
 // Asynchronous instructions run as late as they may: when this thread waits for them.
 void defer(std::function<void()> instruction);
 void run_deferred();
@@ -45,6 +48,7 @@ void wait_while_equal(const unsigned& word, unsigned value);
 // Gives every other warp a turn before this thread goes on.
 void let_others_run();
 void arrive_and_wait(int barrier, int threads);
+void wait_for_cluster();
 
 // Waits for the whole warp, then calls `operation` once, on every lane's operands.
 using WarpOperation = void (*)(std::span<void* const, kernels::kWarpSize> operands);

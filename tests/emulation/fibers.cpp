@@ -34,6 +34,7 @@ namespace {
 
 using kernels::kWarpSize;
 constexpr int kMostThreads = 1024;
+constexpr int kMostClusterBlocks = 8;
 constexpr std::size_t kStackBytes = std::size_t{128} * 1024;
 
 struct Rendezvous {
@@ -52,6 +53,7 @@ struct Fiber {
   const void* stack = nullptr;
   std::size_t stack_bytes = kStackBytes;
   Index index;
+  int rank = 0;  // Of its block in the cluster.
   bool finished = false;
   const unsigned* awaited = nullptr;  // It sleeps while this equals old_value.
   unsigned old_value = 0;
@@ -61,28 +63,38 @@ struct Fiber {
 };
 
 struct Block {
+  Index index;
+  kernels::DeviceArray<std::byte> shared;
+  std::array<Rendezvous, 16> barriers;
+  int live_threads = 0;
+};
+
+struct Cluster {
   const std::function<void()>* body = nullptr;
   bool backwards = false;
-  std::span<std::byte> shared;
+  std::vector<Block> blocks;
   std::vector<Fiber> fibers;
   std::vector<Warp> warps;
-  std::array<Rendezvous, 16> barriers;
+  Rendezvous barrier;
   Fiber host;
   int current = 0;
 };
 
-thread_local constinit Block* block = nullptr;
+thread_local constinit Cluster* cluster = nullptr;
+
+Block& own_block() { return cluster->blocks[cluster->fibers[cluster->current].rank]; }
 
 void arrive_on_stack([[maybe_unused]] void* fake_stack) {
 #ifdef __SANITIZE_ADDRESS__
-  const bool from_host = block->host.stack == nullptr;
-  __sanitizer_finish_switch_fiber(fake_stack, from_host ? &block->host.stack : nullptr,
-                                  from_host ? &block->host.stack_bytes : nullptr);
+  const bool from_host = cluster->host.stack == nullptr;
+  __sanitizer_finish_switch_fiber(fake_stack, from_host ? &cluster->host.stack : nullptr,
+                                  from_host ? &cluster->host.stack_bytes : nullptr);
 #endif
 }
 
 void switch_to(Fiber& from, const Fiber& to) {
   threadIdx = to.index;
+  blockIdx = cluster->blocks[to.rank].index;
   void* fake_stack = nullptr;
 #ifdef __SANITIZE_ADDRESS__
   __sanitizer_start_switch_fiber(from.finished ? nullptr : &fake_stack, to.stack, to.stack_bytes);
@@ -93,42 +105,56 @@ void switch_to(Fiber& from, const Fiber& to) {
 
 // Passes to a lane of this warp if one can run, else to the next warp that can, else back to the host.
 void yield(bool own_warp_last = false) {
-  Fiber& self = block->fibers[block->current];
-  const int threads = static_cast<int>(block->fibers.size());
-  const int warps = static_cast<int>(block->warps.size());
-  const int stride = block->backwards ? warps - 1 : 1;
+  Fiber& self = cluster->fibers[cluster->current];
+  const int threads = static_cast<int>(cluster->fibers.size());
+  const int warps = static_cast<int>(cluster->warps.size());
+  const int stride = cluster->backwards ? warps - 1 : 1;
   for (int i = 0; i < warps; ++i) {
-    const int warp = (block->current / kWarpSize + (own_warp_last ? i + 1 : i) * stride) % warps;
+    const int warp = (cluster->current / kWarpSize + (own_warp_last ? i + 1 : i) * stride) % warps;
     for (int step = 1; step <= kWarpSize; ++step) {
-      const int next = warp * kWarpSize + (block->current + step) % kWarpSize;
-      if (next >= threads || !block->fibers[next].runnable()) continue;
-      if (std::exchange(block->current, next) != next) switch_to(self, block->fibers[next]);
+      const int next = warp * kWarpSize + (cluster->current + step) % kWarpSize;
+      if (next >= threads || !cluster->fibers[next].runnable()) continue;
+      if (std::exchange(cluster->current, next) != next) switch_to(self, cluster->fibers[next]);
       return;
     }
   }
-  switch_to(self, block->host);
+  switch_to(self, cluster->host);
 }
 
 void wait_for(const Rendezvous& rendezvous) { wait_while_equal(rendezvous.generation, rendezvous.generation); }
 
 void release(Rendezvous& rendezvous) { rendezvous = {0, rendezvous.generation + 1}; }
 
+void meet(Rendezvous& rendezvous, int threads) {
+  if (++rendezvous.arrived < threads) {
+    wait_for(rendezvous);
+  } else {
+    release(rendezvous);
+  }
+}
+
 void fiber_main() {
   arrive_on_stack(nullptr);
-  (*block->body)();
-  block->fibers[block->current].finished = true;
+  (*cluster->body)();
+  cluster->fibers[cluster->current].finished = true;
+  --own_block().live_threads;
   yield();
 }
 
-void run_block(Block& state) {
-  thread_local const auto stacks = std::make_unique_for_overwrite<std::byte[]>(kMostThreads * kStackBytes);
-  const unsigned threads = blockDim.x * blockDim.y;
+void run_cluster(Cluster& state) {
+  thread_local std::vector<std::unique_ptr<std::byte[]>> stacks;
+  const unsigned block_threads = blockDim.x * blockDim.y;
+  const auto threads = static_cast<unsigned>(block_threads * state.blocks.size());
+  while (stacks.size() < threads) stacks.push_back(std::make_unique_for_overwrite<std::byte[]>(kStackBytes));
   state.fibers.assign(threads, {});
   state.warps.assign(kernels::divide_up(static_cast<int>(threads), kWarpSize), {});
-  state.barriers = {};
-  std::ranges::fill(state.shared, std::byte{0xFF});
+  for (Block& block : state.blocks) {
+    block.barriers = {};
+    block.live_threads = static_cast<int>(block_threads);
+    std::ranges::fill(block.shared.span(), std::byte{0xFF});
+  }
   for (unsigned i = 0; i < threads; ++i) {
-    std::byte* stack = stacks.get() + i * kStackBytes;
+    std::byte* stack = stacks[i].get();
     // Stacks are staggered so that their tops do not share cache sets. A finished fiber leaves its last frames
     // poisoned.
     auto** top = reinterpret_cast<void**>(stack + kStackBytes - std::size_t{i} % kWarpSize * 320);
@@ -141,12 +167,13 @@ void run_block(Block& state) {
     top[-2] = reinterpret_cast<void*>(fiber_main);
     state.fibers[i].stack_pointer = static_cast<void*>(top - 8);
     state.fibers[i].stack = stack;
-    state.fibers[i].index = {i % blockDim.x, i / blockDim.x};
+    state.fibers[i].index = {i % blockDim.x, i % block_threads / blockDim.x};
+    state.fibers[i].rank = static_cast<int>(i / block_threads);
   }
-  block = &state;
+  cluster = &state;
   state.current = state.backwards ? static_cast<int>(threads) - 1 : 0;
   switch_to(state.host, state.fibers[state.current]);
-  block = nullptr;
+  cluster = nullptr;
   for (const Fiber& fiber : state.fibers) {
     if (!fiber.finished) base::fail("deadlock: thread {} waits for threads that never come", fiber.index.x);
   }
@@ -158,6 +185,7 @@ void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& th
   const int threads = shape.threads.x * shape.threads.y;
   const bool hopper = current_device().capability == kernels::kHopperCapability;
   if (threads < 1 || threads > kMostThreads || shape.blocks.x < 1 || shape.blocks.y < 1 || shape.blocks.y > 65535 ||
+      shape.cluster > (hopper ? kMostClusterBlocks : 1) || shape.blocks.x % shape.cluster != 0 ||
       shape.shared_bytes > (hopper ? kernels::kMostHopperSharedBytes : kernels::kMostSharedBytes)) {
     base::fail("invalid launch: {} x {} blocks of {} threads with {} bytes", shape.blocks.x, shape.blocks.y, threads,
                shape.shared_bytes);
@@ -167,30 +195,41 @@ void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& th
   };
   gridDim = to_index(shape.blocks);
   blockDim = to_index(shape.threads);
-  const kernels::DeviceArray<std::byte> shared(static_cast<std::size_t>(shape.shared_bytes));
-  Block state{.body = &thread, .backwards = counters.launches++ % 2 == 1, .shared = shared.span()};
-  const unsigned blocks = gridDim.x * gridDim.y;
-  for (unsigned i = 0; i < blocks; ++i) {
-    const unsigned index = state.backwards ? blocks - 1 - i : i;
-    blockIdx = {index % gridDim.x, index / gridDim.x};
-    run_block(state);
+  Cluster state{.body = &thread, .backwards = counters.launches++ % 2 == 1};
+  state.blocks.resize(shape.cluster);
+  for (Block& block : state.blocks)
+    block.shared = kernels::DeviceArray<std::byte>(static_cast<std::size_t>(shape.shared_bytes));
+  const unsigned clusters = gridDim.x * gridDim.y / shape.cluster;
+  for (unsigned i = 0; i < clusters; ++i) {
+    unsigned index = (state.backwards ? clusters - 1 - i : i) * shape.cluster;
+    for (Block& block : state.blocks) {
+      block.index = {index % gridDim.x, index / gridDim.x};
+      ++index;
+    }
+    run_cluster(state);
   }
 }
 
-std::span<std::byte> shared_memory() { return block->shared; }
+std::span<std::byte> shared_memory() { return own_block().shared.span(); }
+
+void* in_block(int rank, const void* shared) {
+  const Block& block = cluster->blocks.at(rank);
+  if (block.live_threads == 0) trap("it reaches into a block that has ended");
+  return block.shared.data() + (static_cast<const std::byte*>(shared) - shared_memory().data());
+}
 
 void defer(std::function<void()> instruction) {
-  block->fibers[block->current].deferred.push_back(std::move(instruction));
+  cluster->fibers[cluster->current].deferred.push_back(std::move(instruction));
 }
 
 void run_deferred() {
-  auto& deferred = block->fibers[block->current].deferred;
+  auto& deferred = cluster->fibers[cluster->current].deferred;
   for (const auto& instruction : deferred) instruction();
   deferred.clear();
 }
 
 void wait_while_equal(const unsigned& word, unsigned value) {
-  Fiber& self = block->fibers[block->current];
+  Fiber& self = cluster->fibers[cluster->current];
   self.awaited = &word;
   self.old_value = value;
   while (!self.runnable()) yield();
@@ -199,20 +238,15 @@ void wait_while_equal(const unsigned& word, unsigned value) {
 
 void let_others_run() { yield(true); }
 
-void arrive_and_wait(int barrier, int threads) {
-  Rendezvous& rendezvous = block->barriers.at(barrier);
-  if (++rendezvous.arrived < threads) {
-    wait_for(rendezvous);
-  } else {
-    release(rendezvous);
-  }
-}
+void arrive_and_wait(int barrier, int threads) { meet(own_block().barriers.at(barrier), threads); }
+
+void wait_for_cluster() { meet(cluster->barrier, static_cast<int>(cluster->fibers.size())); }
 
 void run_as_warp(WarpOperation operation, void* operands) {
-  Warp& warp = block->warps[block->current / kWarpSize];
+  Warp& warp = cluster->warps[cluster->current / kWarpSize];
   if (warp.rendezvous.arrived > 0 && warp.operation != operation) trap("a warp's lanes are at different instructions");
   warp.operation = operation;
-  warp.operands[block->current % kWarpSize] = operands;
+  warp.operands[cluster->current % kWarpSize] = operands;
   if (++warp.rendezvous.arrived < kWarpSize) {
     wait_for(warp.rendezvous);
   } else {

@@ -102,10 +102,11 @@ struct Product {
   }
 };
 
-// A warp's quarter of a wgmma: eight products, with b read from shared memory as matrix_descriptor() describes it.
+// A warp's quarter of a wgmma: a product for every four sums, with b read from shared memory as matrix_descriptor()
+// describes it.
 template <class Sum>
 struct WideProduct {
-  Sum* sums;
+  std::span<Sum> sums;
   Bytes16 a;
   SharedAddress b;
 
@@ -113,12 +114,13 @@ struct WideProduct {
     using Narrow = Product<Sum, std::uint8_t, std::int8_t>;
     Narrow operands[kWarpSize];
     void* pointers[kWarpSize];
-    for (int i = 0; i < 8; ++i) {
+    const std::byte* shared = dynamic_shared();
+    for (std::size_t i = 0; i < lane_of<WideProduct>(lanes, 0).sums.size() / 4; ++i) {
       for (int lane = 0; lane < kWarpSize; ++lane) {
         const auto& self = lane_of<WideProduct>(lanes, lane);
         if (self.b % 128 != 0) emulation::trap("a wgmma operand is misaligned");
-        const auto* words = reinterpret_cast<const std::uint32_t*>(dynamic_shared() + self.b + i * 256) + lane;
-        operands[lane] = {self.sums + i * (std::is_same_v<Sum, Half2> ? 2 : 4), self.a, {words[0], words[128 / 4]}};
+        const auto* words = reinterpret_cast<const std::uint32_t*>(shared + self.b + i * 256) + lane;
+        operands[lane] = {&self.sums[4 * i], self.a, {words[0], words[128 / 4]}};
         pointers[lane] = &operands[lane];
       }
       Narrow::run(pointers);
@@ -133,11 +135,28 @@ Operands run(Operands operands) {
 }
 
 template <class Sum>
-void run_later(Sum* sums, const Bytes16& a, SharedAddress b) {
-  emulation::defer([=] { run(WideProduct<Sum>{sums, a, b}); });
+void run_later(std::span<Sum> sums, const Bytes16& a, std::uint64_t descriptor) {
+  emulation::defer([=] { run(WideProduct<Sum>{sums, a, static_cast<SharedAddress>(16 * descriptor)}); });
+}
+
+template <class Operation>
+Half2 for_both(Half2 a, Half2 b, Operation operation) {
+  const Float2 left = unpack_half2(a);
+  const Float2 right = unpack_half2(b);
+  return pack_half2(operation(left.x, right.x), operation(left.y, right.y));
 }
 
 }  // namespace
+
+Half2 fma_half2(Half2 a, Half2 b, Half2 c) {
+  const Float2 left = unpack_half2(a);
+  const Float2 right = unpack_half2(b);
+  const Float2 addend = unpack_half2(c);
+  return pack_half2(std::fma(left.x, right.x, addend.x), std::fma(left.y, right.y, addend.y));
+}
+Half2 fma_relu_half2(Half2 a, Half2 b, Half2 c) { return for_both(fma_half2(a, b, c), 0, max_or_nan); }
+Half2 min_half2(Half2 a, Half2 b) { return for_both(a, b, fminf); }
+Half2 max_half2(Half2 a, Half2 b) { return for_both(a, b, fmaxf); }
 
 float shuffle_xor(float value, int mask) { return run(Shuffle{value, mask, 0}).result; }
 
@@ -151,8 +170,7 @@ void mma(Half2 (&sums)[2], const Bytes16& a, std::uint32_t b0, std::uint32_t b1)
 }
 void mma(int (&sums)[4], const Bytes16& a, std::uint32_t b0, std::uint32_t b1) { run(Product<int>{sums, a, {b0, b1}}); }
 
-void wgmma(float (&sums)[32], const Bytes16& a, SharedAddress b) { run_later(sums, a, b); }
-void wgmma(Half2 (&sums)[16], const Bytes16& a, SharedAddress b) { run_later(sums, a, b); }
-void wgmma(int (&sums)[32], const Bytes16& a, SharedAddress b) { run_later(sums, a, b); }
+void wgmma(std::span<float> sums, const Bytes16& a, std::uint64_t b) { run_later(sums, a, b); }
+void wgmma(std::span<int> sums, const Bytes16& a, std::uint64_t b) { run_later(sums, a, b); }
 
 }  // namespace yagura::kernels

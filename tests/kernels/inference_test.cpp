@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/cuda/block_errors.h"
 #include "runtime/cuda/cards.h"
+#include "runtime/cuda/layer_errors.h"
 #include "runtime/reference.h"
 #include "tests/kernels/fixtures.h"
 #include "tests/support/support.h"
@@ -40,7 +40,7 @@ void PrintTo(const TowerCase& tower, std::ostream* out) { *out << tower.boards <
 
 using Tower = testing::TestWithParam<TowerCase>;
 
-TEST_P(Tower, AgreesWithTheReferenceAfterEveryBlock) {
+TEST_P(Tower, AgreesWithTheReferenceAfterEveryLayer) {
   REQUIRE_DEVICE();
   const TowerCase& tower = GetParam();
   const int device = tower.family == kHopper ? kernels::device_count() - 1 : 0;
@@ -49,14 +49,15 @@ TEST_P(Tower, AgreesWithTheReferenceAfterEveryBlock) {
   const std::vector<Sample> samples = tests::random_samples(tower.boards, 1);
   const weights::FoldedNetwork network = tests::calibrated_network(tower.network, samples);
   const DeviceNetwork on_device(network, tower.arithmetic, device, tower.family);
-  ASSERT_EQ(on_device.schedule(tower.family, tower.boards, tower.boards).boards_per_block == 0,
-            tower.family == kLayered);
   std::vector<shogi::BoardView> positions;
   positions.reserve(samples.size());
   for (const Sample& sample : samples) positions.push_back(sample.position);
-  const std::vector<double> errors = block_errors(network, on_device, tower.family, positions);
+  const std::vector<double> errors = layer_errors(network, on_device, on_device.variants(tower.family), positions);
   EXPECT_LT(errors[0], tolerance(kFloatSums));
-  for (const double error : errors) EXPECT_LT(error, tolerance(tower.arithmetic));
+  for (const double error : errors) {
+    EXPECT_GT(error, 0);
+    EXPECT_LT(error, tolerance(tower.arithmetic));
+  }
 }
 
 std::vector<TowerCase> tower_cases() {
@@ -75,12 +76,13 @@ std::vector<TowerCase> tower_cases() {
   cases.push_back({"1x224_fcl16", kInt8, kResident, 1});
   cases.push_back({"1x352_fcl16", kHalfSums, kLayered, 1});  // Its warps take unequal shares.
   cases.push_back({"1x512_fcl16", kHalfSums, kResident, 1});
-  for (const bool int8 : {false, true}) {
-    cases.push_back({"2x128_swish_fcl16", int8 ? kInt8 : kFloatSums, kHopper, 2});
-    cases.push_back({"1x192_fcl16", int8 ? kInt8 : kFloatSums, kHopper, 4});
-    cases.push_back({"1x224_fcl16", int8 ? kInt8 : kHalfSums, kHopper, 3});
+  for (const Arithmetic arithmetic : {kFloatSums, kInt8}) {
+    cases.push_back({"2x128_swish_fcl16", arithmetic, kHopper, 1});
+    cases.push_back({"1x192_fcl16", arithmetic, kHopper, 4});
+    cases.push_back({"1x224_swish_fcl16", arithmetic, kHopper, 2});
+    cases.push_back({"1x256_fcl16", arithmetic, kHopper, 1});
+    cases.push_back({"1x384_fcl16", arithmetic, kHopper, 1});
   }
-  cases.push_back({"1x384_fcl16", kHalfSums, kHopper, 1});
   return cases;
 }
 INSTANTIATE_TEST_SUITE_P(Kernels, Tower, testing::ValuesIn(tower_cases()), case_name);

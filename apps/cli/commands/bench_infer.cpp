@@ -58,12 +58,12 @@ std::vector<int> batch_sizes(const Settings& settings, const runtime::Evaluator&
 }
 
 void print_errors(const Settings& settings, const weights::Network& network, const runtime::DeviceOptions& options) {
-  int blocks = 0;
-  for (const double error : runtime::cuda_block_errors(weights::fold(network), options)) {
+  int layer = 0;
+  for (const double error : runtime::cuda_layer_errors(weights::fold(network), options)) {
     if (settings.json) {
-      fmt::print("{{\"mode\":\"{}\",\"blocks\":{},\"error\":{:.3g}}}\n", options.precision, blocks++, error);
+      fmt::print("{{\"mode\":\"{}\",\"layer\":{},\"error\":{:.3g}}}\n", options.precision, layer++, error);
     } else {
-      fmt::print("{:12} after {:2} blocks: {:.1e}\n", options.precision, blocks++, error);
+      fmt::print("{:12} layer {:2}: {:.1e}\n", options.precision, layer++, error);
     }
   }
 }
@@ -138,7 +138,7 @@ void add_bench_infer(Command root) {
   command.option("--net", settings.net, "A shape to fill with random weights, such as 15x192");
   command.option("--batches", settings.batches, "Batch sizes, such as 1,32,256").range(1, 32768);
   command.option("--seconds", settings.seconds, "Time for each row").range(0, 3600);
-  command.flag("--errors", settings.errors, "Instead of speed, show each block's error against double precision");
+  command.flag("--errors", settings.errors, "Instead of speed, show each layer's error against double precision");
   command.device_options(settings.device);
   command.json_flag(settings.json);
 }

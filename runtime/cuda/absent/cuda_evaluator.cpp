@@ -17,7 +17,7 @@ std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork&, co
                                                const DeviceOptions&) {
   refuse();
 }
-std::vector<double> cuda_block_errors(const weights::FoldedNetwork&, const DeviceOptions&) { refuse(); }
+std::vector<double> cuda_layer_errors(const weights::FoldedNetwork&, const DeviceOptions&) { refuse(); }
 std::vector<std::string> describe_gpus() { refuse(); }
 
 }  // namespace yagura::runtime

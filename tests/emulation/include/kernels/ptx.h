@@ -51,16 +51,28 @@ inline Half2 pack_half2(float first, float second) {
   return _mm_cvtsi128_si32(_mm_cvtps_ph(_mm_setr_ps(first, second, 0, 0), _MM_FROUND_TO_NEAREST_INT));
 }
 inline Float2 unpack_half2(Half2 pair) { return {_cvtsh_ss(pair & 0xFFFF), _cvtsh_ss(pair >> 16)}; }
-inline std::uint32_t float_bits(float value) { return std::bit_cast<std::uint32_t>(value); }
+Half2 fma_half2(Half2 a, Half2 b, Half2 c);
+Half2 fma_relu_half2(Half2 a, Half2 b, Half2 c);
+Half2 min_half2(Half2 a, Half2 b);
+Half2 max_half2(Half2 a, Half2 b);
+inline std::uint32_t pick_bytes(std::uint32_t a, std::uint32_t b, unsigned digits) {
+  std::uint32_t picked = 0;
+  for (int i = 0; i < 4; ++i) picked |= ((std::uint64_t{b} << 32 | a) >> (digits >> 4 * i & 7) * 8 & 0xFF) << 8 * i;
+  return picked;
+}
 inline Bfloat2 pack_bfloat2(float first, float second) {
   const auto round = [](float value) {
-    const std::uint32_t bits = float_bits(value);
+    const std::uint32_t bits = std::bit_cast<std::uint32_t>(value);
     return std::isnan(value) ? 0x7FFFU : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
   };
   return round(first) | round(second) << 16;
 }
 inline Float2 unpack_bfloat2(Bfloat2 pair) {
   return {std::bit_cast<float>(pair << 16), std::bit_cast<float>(pair & 0xFFFF0000)};
+}
+// As far off as the hardware may be, in a direction that varies.
+inline float fast_tanh(float x) {
+  return std::tanh(x) * (1 + ((std::bit_cast<std::uint32_t>(x) >> 13 & 1) == 0 ? 0x1p-11F : -0x1p-11F));
 }
 inline float fast_exp(float x) { return std::exp(x); }
 inline float fast_divide(float numerator, float denominator) { return numerator / denominator; }
