@@ -1,5 +1,3 @@
-foreach(folder cli engine gui)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(cli)
+add_subdirectory(engine)
+add_subdirectory(gui)

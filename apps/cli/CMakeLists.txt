@@ -8,7 +8,7 @@ foreach(source IN LISTS commands)
   string(APPEND calls "  add_${name}(root);\n")
 endforeach()
 file(CONFIGURE OUTPUT commands.h CONTENT
-     "namespace yagura::apps {\n@declarations@inline void add_commands([[maybe_unused]] Command root) {\n@calls@}\n}\n")
+     "namespace yagura::apps {\n@declarations@inline void add_commands(Command root) {\n@calls@}\n}\n")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(yagura ${sources} ${commands})
@@ -18,6 +18,6 @@ if(NOT MSVC)
   target_compile_options(yagura PRIVATE -O1)  # The work is done in the libraries.
 endif()
 foreach(library shogi weights runtime search play trainer data reinforce rollout)
-  target_link_libraries(yagura PRIVATE $<TARGET_NAME_IF_EXISTS:yagura_${library}>)
+  target_link_libraries(yagura PRIVATE yagura_${library})
 endforeach()
 yagura_program(yagura)

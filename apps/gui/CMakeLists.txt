@@ -10,6 +10,8 @@ yagura_library(gui SOURCES widgets/*.cpp board/*.cpp PUBLIC yagura_gui_state Qt6
 add_executable(yagura-gui WIN32 main.cpp)
 target_link_libraries(yagura-gui PRIVATE yagura_gui yagura_runtime)
 yagura_program(yagura-gui)
+install(FILES yagura-gui.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications COMPONENT programs)
+install(FILES yagura-gui.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps COMPONENT programs)
 if(NOT MSVC)
   foreach(target yagura_gui_state yagura_gui yagura-gui)
     target_compile_options(${target} PRIVATE -O1)  # The work is done in the engine and in Qt.

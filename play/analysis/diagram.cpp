@@ -30,13 +30,14 @@ std::string hand_column(const Position& position, Color side) {
   return fmt::format(R"-(<g transform="rotate({} {} {})">{}</g>)-", 180 * side, x_of(40), y_of(40), svg);
 }
 
-std::string draw(const Pointer& pointer) {
+std::string draw(const Pointer& pointer, Color mover) {
   const auto [move, colour] = pointer;
   const int x = x_of(move.to());
   const int y = y_of(move.to());
   const std::string source =
-      move.is_drop() ? fmt::format(R"(<text x="{}" y="{}" font-size="20" stroke="none" fill="{}">{}</text>)", x, y + 7,
-                                   colour, japanese_letter(move.dropped()))
+      move.is_drop() ? fmt::format(R"-(<text y="7" transform="translate({} {})rotate({})" font-size="20" )-"
+                                   R"(stroke="none" fill="{}">{}</text>)",
+                                   x, y, 180 * mover, colour, japanese_letter(move.dropped()))
                      : fmt::format(R"(<path d="M{} {}L{} {}" stroke-width="6" stroke-linecap="round" opacity=".45"/>)",
                                    x_of(move.from()), y_of(move.from()), x, y);
   return fmt::format(R"(<g stroke="{}" fill="none"><circle cx="{}" cy="{}" r="16" stroke-width="2.5"/>{}</g>)", colour,
@@ -62,7 +63,7 @@ std::string svg_diagram(const Position& position, std::initializer_list<Pointer>
                        is_promoted(kind_of(piece)) ? R"( fill="#b3140f")" : "", japanese_letter(kind_of(piece)));
   }
   svg += hand_column(position, kBlack) + hand_column(position, kWhite);
-  for (const Pointer& pointer : pointers) svg += draw(pointer);
+  for (const Pointer& pointer : pointers) svg += draw(pointer, position.side_to_move());
   return fmt::format(R"(<svg width="420" viewBox="0 0 420 340" role="img" text-anchor="middle" font-size="12" )"
                      R"(font-family="Noto Serif CJK JP,Yu Mincho,serif">{}</svg>)",
                      svg);

@@ -24,8 +24,8 @@ constexpr std::string_view kBetter = "最善手順：";
 std::string bracketed(Mark mark) { return fmt::format("【{}】", names_of(mark).japanese); }
 
 std::string note_on(const Analysis& analysis, std::size_t ply) {
-  const auto line_from = [&](std::size_t at) {
-    return to_japanese(analysis.game.positions()[at], analysis.better_line(at), analysis.move_before(at));
+  const auto line_from = [&](std::size_t at, Move previous) {
+    return to_japanese(analysis.game.positions()[at], analysis.better_line(at), previous);
   };
   const Finding& finding = analysis.findings[ply];
   std::string note = fmt::format("{}{}", kEval, finding.evaluation.centipawns());
@@ -34,9 +34,10 @@ std::string note_on(const Analysis& analysis, std::size_t ply) {
   }
   if (const Judgement judgement = ply > 0 ? analysis.judge(ply - 1) : Judgement(); judgement.mark != Mark::kNone) {
     note += fmt::format("\n{}{}% → {}%\n{}{}", bracketed(judgement.mark), percent(judgement.before),
-                        percent(judgement.after), kBetter, line_from(ply - 1));
+                        percent(judgement.after), kBetter, line_from(ply - 1, analysis.move_before(ply - 1)));
   }
-  if (!finding.line.empty()) note += fmt::format("\n{}{}", kLine, line_from(ply));
+  // ShogiHome reads a line without the move before it, so the first move must name its square.
+  if (!finding.line.empty()) note += fmt::format("\n{}{}", kLine, line_from(ply, kNoMove));
   if (finding.nodes > 0) note += fmt::format("\n{}{}", kNodes, finding.nodes);
   return note.append("\n").append(kSignature);
 }

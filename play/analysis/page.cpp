@@ -21,9 +21,9 @@ body { font: 15px/1.6 system-ui, sans-serif; color: #26211c; background: #fbf8f2
        padding: 0 1em; overflow-wrap: anywhere }
 table { border-collapse: collapse } th, td { padding: .15em .7em; text-align: left; border-bottom: 1px solid #e6dfd2 }
 td { vertical-align: top; white-space: nowrap } td:last-child { white-space: pre-wrap }
-svg { display: block; max-width: 100% }
+svg { display: block; max-width: 100%; margin-bottom: .5em } figcaption { word-break: keep-all }
 figure { display: inline-block; vertical-align: top; width: 420px; max-width: 100%; margin: 0 2em 2em 0 }
-figure:target { outline: 3px solid #d9a520; outline-offset: 8px } a { color: inherit }
+figure:target { outline: 3px solid #d9a520; outline-offset: 8px } a { color: inherit; white-space: nowrap }
 )";
 constexpr std::string_view kPlayedColour = "#d0342c";
 constexpr std::string_view kBetterColour = "#18864b";
@@ -58,7 +58,7 @@ class Page {
                        to_japanese(position(ply), record_.moves[ply].move, analysis_.move_before(ply)));
   }
   std::string better(std::size_t ply) const {
-    return to_japanese(position(ply), analysis_.better_line(ply), analysis_.move_before(ply));
+    return spaced_moves(to_japanese(position(ply), analysis_.better_line(ply), analysis_.move_before(ply)));
   }
 
   std::string summary() const {
@@ -66,7 +66,7 @@ class Page {
     for (const std::string_view key : {"EVENT", "START_TIME"}) {
       if (!record_.header(key).empty()) html += base::html_escaped(record_.header(key)) + " · ";
     }
-    html += fmt::format("{}{} · {}", moves(), say(" moves", "手"), outcome_text(outcome_, record_.start, japanese_));
+    html += fmt::format("{} · {}", move_count(moves(), japanese_), outcome_text(outcome_, record_.start, japanese_));
     if (const auto ply = analysis_.losing_move(outcome_.result)) {
       html +=
           fmt::format(R"( · {}<a href="#d{}">{}</a>)", say("The game was lost at ", "敗着は "), *ply + 1, played(*ply));

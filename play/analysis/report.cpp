@@ -48,12 +48,12 @@ Outcome outcome_of(const Record& record, const Analysis& analysis) {
 
 std::string analysis_text(const Record& record, const Analysis& analysis) {
   const auto name = [&](Color side) {
-    return record.names[side].empty() ? name_of(side) : base::one_line(record.names[side]);
+    return record.names[side].empty() ? side_name(side, record.start, false) : base::one_line(record.names[side]);
   };
   const Outcome outcome = outcome_of(record, analysis);
   const std::optional<std::size_t> losing = analysis.losing_move(outcome.result);
-  std::string text = fmt::format("{} - {}: {} moves. {}\n", name(kBlack), name(kWhite), record.moves.size(),
-                                 outcome_text(outcome, record.start, false));
+  std::string text = fmt::format("{} - {}: {}. {}\n", name(kBlack), name(kWhite),
+                                 move_count(record.moves.size(), false), outcome_text(outcome, record.start, false));
   for (std::size_t ply = 0; ply < record.moves.size(); ++ply) {
     const Judgement judgement = analysis.judge(ply);
     if (judgement.mark == Mark::kNone) continue;
@@ -62,7 +62,7 @@ std::string analysis_text(const Record& record, const Analysis& analysis) {
     text += fmt::format("{:4} {}  {}{}, {}% -> {}%; better {}\n", ply + 1,
                         to_japanese(position, record.moves[ply].move, previous), names_of(judgement.mark).english,
                         ply == losing ? " (lost the game)" : "", percent(judgement.before), percent(judgement.after),
-                        to_japanese(position, analysis.better_line(ply), previous));
+                        spaced_moves(to_japanese(position, analysis.better_line(ply), previous)));
   }
   return text;
 }

@@ -2,7 +2,9 @@
 
 #include <cctype>
 
+#include "base/text.h"
 #include "shogi/handicap.h"
+#include "shogi/japanese.h"
 #include "shogi/kif_diagram.h"
 
 namespace yagura::play {
@@ -31,6 +33,21 @@ std::string outcome_text(Outcome outcome, const Position& start, bool japanese) 
   if (outcome.result == Result::kDraw) return text + (japanese ? "引き分け" : "a draw");
   const Color winner = outcome.result == Result::kBlackWins ? kBlack : kWhite;
   return text + side_name(winner, start, japanese) + (japanese ? "の勝ち" : " wins");
+}
+
+std::string move_count(std::size_t moves, bool japanese) {
+  return std::to_string(moves) + (japanese ? "手" : moves == 1 ? " move" : " moves");
+}
+
+std::string spaced_moves(std::string_view moves) {
+  std::string spaced;
+  while (!moves.empty()) {
+    if (base::take_prefix(moves, "　")) continue;
+    if (!spaced.empty() && starts_with_side_mark(moves)) spaced += ' ';
+    spaced += moves.front();
+    moves.remove_prefix(1);
+  }
+  return spaced;
 }
 
 }  // namespace yagura::play

@@ -160,6 +160,13 @@ TEST_F(AnalysisTest, NotesReadBackAndReplaceOnlyTheirOwn) {
   EXPECT_EQ(read.moves[0].comment, record.moves[0].comment);
 }
 
+TEST(Notes, ALineThatStartsWithARecaptureNamesItsSquare) {
+  Analysis analysis{parse_usi_game("startpos moves 7g7f 3c3d 8h2b+"), std::vector<Finding>(4)};
+  analysis.findings[3].line = {move_from_usi("3a2b")};
+  Record record = annotated(Record(analysis.game), analysis);
+  EXPECT_EQ(take_note(record.moves[2].comment).value_or(Note()).line, "△２二銀");
+}
+
 TEST_F(AnalysisTest, NamesAndCommentsStayText) {
   const std::string markup = "</title><script src=\"x\">&amp;";
   const Analysis analysis = analyze(std::string(kProblem) + " moves 1i1h", 20);

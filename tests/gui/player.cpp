@@ -9,8 +9,11 @@
 #include <QDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMimeData>
 #include <QSpinBox>
 #include <QTest>
+#include <QTimer>
+#include <QWindow>
 #include <thread>
 
 #include "apps/gui/widgets/theme.h"
@@ -100,6 +103,36 @@ void Player::move(Move move, bool drag) const {
 
 void Player::move(std::string_view usi, bool drag) const { move(move_from_usi(usi), drag); }
 
+void Player::answer(std::function<void(QDialog&)> act) const {
+  QTimer::singleShot(0, window_.get(), [this, act = std::move(act)] {
+    auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+    if (dialog == nullptr) return answer(act);
+    act(*dialog);
+    if (dialog->isVisible()) dialog->reject();
+  });
+}
+
+void Player::give_file(const char* command, const QString& name) const {
+  answer([&](QDialog& dialog) {
+    auto* field = dialog.findChild<QLineEdit*>("fileNameEdit");
+    if (!name.isEmpty()) field->setText(name);
+    QTest::keyClick(field, Qt::Key_Return);
+  });
+  ASSERT_TRUE(press(command));
+}
+
+void Player::drop(const base::Path& file) const {
+  QMimeData content;
+  content.setUrls({QUrl::fromLocalFile(from_path(file))});
+  const QPoint point = board().mapTo(window_.get(), board().rect().center());
+  QDragEnterEvent arrival(point, Qt::CopyAction, &content, Qt::LeftButton, {});
+  QDropEvent release(point, Qt::CopyAction, &content, Qt::LeftButton, {});
+  QApplication::sendEvent(window_->windowHandle(), &arrival);
+  QApplication::sendEvent(window_->windowHandle(), &release);
+  EXPECT_TRUE(release.isAccepted());
+  QApplication::processEvents();
+}
+
 bool Player::await(const std::function<bool()>& condition) {
   const search::Instant deadline = search::now() + std::chrono::minutes(1);
   for (QCoreApplication::processEvents(); !condition(); QCoreApplication::processEvents()) {
@@ -121,6 +154,7 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
     qputenv("QT_QPA_PLATFORM", "offscreen");  // -platform overrides it.
+  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   const QApplication application(argc, argv);
   QLocale::setDefault(QLocale::English);
   yagura::apps::apply_theme();

@@ -9,6 +9,8 @@
 #include "apps/gui/widgets/window.h"
 #include "tests/search/material_evaluator.h"
 
+class QDialog;
+
 namespace yagura::tests {
 
 // Someone at the real window, with a mouse. The network is synthetic; "material" is one that `controls` can hold up
@@ -51,6 +53,11 @@ class Player {
   void press_key(Qt::Key key) const;
   void move(shogi::Move move, bool drag = false) const;
   void move(std::string_view usi, bool drag = false) const;
+  // Has `act` deal with the next dialog that is waited for. A dialog that it leaves open is cancelled.
+  void answer(std::function<void(QDialog&)> act) const;
+  // Types a name into the file dialog that a command opens, and presses Enter.
+  void give_file(const char* command, const QString& name) const;
+  void drop(const base::Path& file) const;
   void pass_time(int seconds) { seconds_ += seconds; }
 
   // Runs the window until the condition holds. False only after a minute.

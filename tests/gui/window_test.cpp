@@ -1,11 +1,14 @@
 #include <QApplication>
 #include <QComboBox>
+#include <QDialog>
 #include <QLabel>
+#include <QListView>
 #include <QLocale>
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QProcess>
-#include <QTimer>
+#include <QPushButton>
+#include <QTreeWidget>
 #include <thread>
 
 #include "apps/gui/widgets/graph.h"
@@ -160,7 +163,7 @@ TEST_F(WindowTest, ClosingAsksIfTheGameCannotBeKept) {
   player_.emplace(folder_ / "file/data");
   player.move("5g5f");
   EXPECT_TRUE(has(player.label("notice"), "cannot be kept"));
-  QTimer::singleShot(0, [&] { player.window().findChild<QMessageBox*>()->reject(); });
+  player.answer([](QDialog& question) { question.reject(); });
   EXPECT_FALSE(player.window().close());
 }
 
@@ -185,6 +188,68 @@ TEST_F(WindowTest, AnUnreadableFileLeavesTheGameAlone) {
   EXPECT_TRUE(has(player.label("notice"), "clipboard:1:"));
   EXPECT_EQ(player.tree().record(), before);
   EXPECT_TRUE(player.session().is_players_turn());
+}
+
+TEST_F(WindowTest, DialogsSaveAndOpenAndAskBeforeReplacing) {
+  player.move("7g7f");
+  player.give_file("save", from_path(folder_ / "初 段"));
+  const base::Path saved = folder_ / "初 段.kif";
+  EXPECT_EQ(read_records(saved)[0].moves.size(), 1);
+  EXPECT_EQ(player.window().windowTitle().toStdString(), "初 段.kif[*] – Yagura");
+
+  player.move("3c3d");
+  for (const auto button : {QMessageBox::No, QMessageBox::Yes}) {
+    player.answer([&](QDialog& files) {
+      player.answer([&](QDialog& question) { dynamic_cast<QMessageBox&>(question).button(button)->click(); });
+      files.accept();  // It suggests the same name.
+    });
+    ASSERT_TRUE(player.press("save"));
+    EXPECT_EQ(player.session().is_unsaved(), button == QMessageBox::No);
+    EXPECT_EQ(read_records(saved)[0].moves.size(), button == QMessageBox::No ? 1 : 2);
+  }
+
+  restart();
+  ASSERT_EQ(player.moves(), "");
+  player.give_file("open", "初 段.kif");  // The folder is remembered.
+  EXPECT_EQ(player.moves(), "7g7f 3c3d");
+  ASSERT_TRUE(study("analyse_game"));
+  player.give_file("export", "");
+  EXPECT_TRUE(has(base::read_file(folder_ / "初 段.html"), "2 moves"));
+}
+
+TEST_F(WindowTest, ADroppedFileOpensAndSeveralGamesAreOffered) {
+  player.move("5g5f");
+  base::write_file(folder_ / "two.CSA", "N+羽生\nPI\n+\n+2726FU\n%TORYO\n/\nN+<b>\nPI\n+\n+7776FU\n");
+  player.answer([](QDialog& picker) { picker.reject(); });
+  player.drop(folder_ / "two.CSA");
+  EXPECT_EQ(player.moves(), "5g5f");
+  player.answer([](QDialog& picker) {
+    auto& list = *picker.findChild<QListView*>();
+    EXPECT_EQ(list.model()->index(0, 0).data().toString().toStdString(),
+              "1  ▲羽生 △White · 1 move · Resignation: Black wins");
+    list.setCurrentIndex(list.model()->index(1, 0));
+    picker.accept();
+  });
+  player.drop(folder_ / "two.CSA");
+  EXPECT_EQ(player.moves(), "7g7f");
+  EXPECT_EQ(put_away().size(), 1);
+
+  base::write_file(folder_ / "empty.csa", "");
+  player.drop(folder_ / "empty.csa");
+  EXPECT_TRUE(has(player.label("notice"), "empty.csa"));
+  EXPECT_EQ(player.moves(), "7g7f");
+}
+
+TEST_F(WindowTest, HeadersAreInWordsAndTheCursorStaysInSight) {
+  player.paste(
+      "棋戦：名人戦\n開始日時：2025/04/09\n1 ７六歩(77)\n2 ３四歩(33)\n3 ２六歩(27)\n4 ８四歩(83)\n5 ２五歩(26)\n");
+  auto* moves = player.find<QTreeWidget>("moves");
+  player.window().resize(1, 1);
+  QApplication::processEvents();
+  EXPECT_TRUE(moves->viewport()->rect().contains(moves->visualItemRect(moves->currentItem()).center()));
+  ASSERT_TRUE(player.press("first"));
+  EXPECT_TRUE(
+      has(player.find<QPlainTextEdit>("comment")->toPlainText().toStdString(), "Event: 名人戦\nStart time: 2025"));
 }
 
 TEST_F(WindowTest, MarkupStaysText) {
@@ -307,6 +372,29 @@ TEST_F(WindowTest, RepetitionsAreNamed) {
     for (const char* move : {"2i1i", "1a2a", "1i2i", "2a1a"}) player.move(move);
   }
   EXPECT_EQ(banner(), "Perpetual check: White wins");
+}
+
+TEST_F(WindowTest, ARecordThatStopsAtMateSaysSo) {
+  player.paste("sfen 8k/9/7+P1/9/9/9/9/9/K8 b G 1 moves G*1b");
+  EXPECT_EQ(banner(), "Mate: Black wins");
+}
+
+// A seeded walk of quiet moves stands in for all but the last two.
+TEST_F(WindowTest, TheGameIsDrawnAfter512Moves) {
+  Game game(parse_sfen("4k4/9/9/9/9/9/9/9/4K4 b - 1"));
+  for (std::mt19937 random(1); game.moves().size() < Match::kMostMoves - 2;) {
+    const MoveList legal = legal_moves(game.position());
+    game.play(legal[random() % legal.size()]);
+    if (game.outcome().is_over()) game.undo();
+  }
+  player.session().restore(Record(game), Match{});
+  ASSERT_TRUE(player.press("pause"));
+  player.move(legal_moves(game.position())[0]);
+  ASSERT_TRUE(player.await_turn());
+  EXPECT_EQ(player.tree().ply(), 512);
+  EXPECT_EQ(banner(), "Move limit: a draw");
+  restart();
+  EXPECT_EQ(banner(), "Move limit: a draw");
 }
 
 TEST_F(WindowTest, AProblemIsSetUpAndSolved) {

@@ -14,7 +14,7 @@ namespace {
 
 Scene::Plate plate_of(const Session& session, Color side) {
   const Record& cover = session.tree().cover();
-  Scene::Plate plate{text(play::side_name(side, cover.start, in_japanese())), text(base::one_line(cover.names[side]))};
+  Scene::Plate plate{side_name(side, cover.start), text(base::one_line(cover.names[side]))};
   if (plate.name.isEmpty()) plate.name = "—";
   if (const std::optional<search::Clock> clock = session.clock(side)) {
     const bool in_byoyomi = clock->remaining.count() == 0 && session.match()->time.byoyomi.count() > 0;
@@ -54,7 +54,7 @@ Scene scene_of(const Session& session, bool with_arrows) {
     scene.legal.assign(legal.begin(), legal.end());
   }
   if (with_arrows) scene.arrows = arrows_of(session);
-  if (const Outcome outcome = tree.node(tree.cursor()).outcome; outcome.is_over()) {
+  if (const Outcome outcome = tree.outcome_here(); outcome.is_over()) {
     scene.banner = text(play::outcome_text(outcome, tree.game().start(), in_japanese()));
   } else if (session.phase() == Session::Phase::kPaused) {
     scene.banner = say("Paused", "一時停止中");
@@ -70,7 +70,7 @@ Scene scene_of(const Session& session, bool with_arrows) {
 
 Scene editing_scene(const Setup& setup) {
   Scene scene{.setup = setup, .editing = true};
-  for (const Color side : {kBlack, kWhite}) scene.plates[side].name = text(play::side_name(side, {}, in_japanese()));
+  for (const Color side : {kBlack, kWhite}) scene.plates[side].name = side_name(side, {});
   scene.banner = say("%1 to move", "%1番").arg(scene.plates[setup.side_to_move].name);
   return scene;
 }

@@ -11,7 +11,7 @@ using namespace shogi;
 
 BoardView::BoardView() {
   setObjectName("board");
-  setMinimumSize(520, 380);
+  setMinimumSize(450, 340);
   setAttribute(Qt::WA_OpaquePaintEvent);
   slide_.setDuration(160);
   slide_.setStartValue(0.0);

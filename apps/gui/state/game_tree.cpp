@@ -83,6 +83,11 @@ Game GameTree::game_so_far() const {
   return game;
 }
 
+Outcome GameTree::outcome_here() const {
+  const Outcome recorded = node(cursor_).outcome;
+  return recorded.is_over() || cursor_ < last_step() ? recorded : game_.outcome();
+}
+
 std::vector<const GameTree::Node*> GameTree::alternatives(std::size_t step) const {
   if (step == 0) return {&node(0)};
   std::vector<const Node*> nodes;

@@ -40,6 +40,8 @@ class GameTree {
   const shogi::Position& position() const { return game_.positions()[ply()]; }
   shogi::Move move_before(std::size_t ply) const { return ply == 0 ? shogi::kNoMove : game_.moves()[ply - 1]; }
   shogi::Game game_so_far() const;
+  // The ending at the cursor: the record's or, where a line stops without one, that of the rules.
+  shogi::Outcome outcome_here() const;
 
   // The steps that could stand in the place of this one, itself among them.
   std::vector<const Node*> alternatives(std::size_t step) const;

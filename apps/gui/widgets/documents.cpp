@@ -1,11 +1,13 @@
 #include "apps/gui/widgets/documents.h"
 
 #include <QClipboard>
-#include <QFileDialog>
+#include <QDateTime>
+#include <QDir>
+#include <QFileInfo>
 #include <QGuiApplication>
-#include <QInputDialog>
-#include <QMessageBox>
+#include <QSettings>
 
+#include "apps/gui/widgets/dialogs.h"
 #include "apps/gui/widgets/words.h"
 #include "base/error.h"
 #include "play/analysis/report.h"
@@ -15,8 +17,8 @@ namespace yagura::apps {
 
 using namespace shogi;
 
-Documents::Documents(Session& session, const base::Path& folder, QWidget* window, Notify notify)
-    : session_(session), vault_(folder), window_(window), notify_(std::move(notify)) {}
+Documents::Documents(Session& session, QSettings& settings, const base::Path& folder, QWidget* window, Notify notify)
+    : session_(session), settings_(settings), vault_(folder), window_(window), notify_(std::move(notify)) {}
 
 bool Documents::attempt(const QString& failure, const std::function<void()>& action) {
   try {
@@ -50,33 +52,38 @@ bool Documents::keep() {
       });
 }
 
-bool Documents::agrees_to_lose() {
-  QMessageBox box(QMessageBox::Warning, "Yagura",
-                  say("This game is not saved, and cannot be kept automatically. Discard it?",
-                      "この棋譜は保存されておらず、自動保存もできません。破棄しますか？"),
-                  QMessageBox::Discard | QMessageBox::Cancel, window_);
-  box.setDefaultButton(QMessageBox::Cancel);
-  return box.exec() == QMessageBox::Discard;
-}
-
 bool Documents::make_room() {
   const auto put_away = [this] {
     const QString path = from_path(vault_.put_away(session_.tree().record()));
     notify_(say("The previous game is kept as %1", "前の棋譜は %1 に保存しました").arg(path), false);
   };
   notify_({}, false);
-  return !session_.is_unsaved() ||
-         attempt(say("The game could not be put away.", "棋譜を保存できませんでした。"), put_away) || agrees_to_lose();
+  const bool free = !session_.is_unsaved() ||
+                    attempt(say("The game could not be put away.", "棋譜を保存できませんでした。"), put_away) ||
+                    agrees_to_lose_game(window_);
+  if (free) file_.clear();
+  return free;
 }
 
-bool Documents::may_close() { return keep() || !session_.is_unsaved() || agrees_to_lose(); }
+bool Documents::may_close() { return keep() || !session_.is_unsaved() || agrees_to_lose_game(window_); }
 
 const Record* Documents::pick(const std::vector<Record>& records) {
-  const int count = static_cast<int>(records.size());
-  bool chosen = true;
-  const QString question = say("There are %1 games. Which one?", "%1局あります。何局目を開きますか？").arg(count);
-  const int number = count == 1 ? 1 : QInputDialog::getInt(window_, "Yagura", question, 1, 1, count, 1, &chosen);
-  return chosen && make_room() ? &records[number - 1] : nullptr;
+  const std::optional<std::size_t> chosen = ask_which_game(window_, records);
+  return chosen && make_room() ? &records[*chosen] : nullptr;
+}
+
+void Documents::remember(const base::Path& path) {
+  const QFileInfo file(from_path(path));
+  file_ = file.fileName();
+  // A game that is taken out of the vault is not to be saved back there.
+  if (file.dir() != QDir(from_path(vault_.games_folder()))) settings_.setValue("folder", file.absolutePath());
+}
+
+QString Documents::last_folder() const { return settings_.value("folder", QDir::currentPath()).toString(); }
+
+QString Documents::suggestion() const {
+  const QString now = QDateTime::currentDateTime().toString("yyyy-MM-dd_HHmm");
+  return QDir(last_folder()).filePath(file_.isEmpty() ? now : QFileInfo(file_).completeBaseName());
 }
 
 void Documents::open(const base::Path& path) {
@@ -89,7 +96,10 @@ void Documents::open(const base::Path& path) {
       }
       records.push_back(std::move(record));
     });
-    if (const Record* record = pick(records)) session_.open(*record);
+    const Record* record = pick(records);
+    if (record == nullptr) return;
+    remember(path);
+    session_.open(*record);
   });
 }
 
@@ -107,6 +117,7 @@ void Documents::save(const base::Path& path) {
   attempt(say("The game could not be saved.", "棋譜を保存できませんでした。"), [&] {
     const Record record = session_.tree().record();
     write_record(path, record);
+    remember(path);
     const std::optional<RecordFormat> format = record_format_of(path);
     const bool moves_only = format == RecordFormat::kSfen && record != Record(record.game());
     const bool in_part = moves_only || (format == RecordFormat::kCsa && !record.variations.empty());
@@ -127,50 +138,30 @@ void Documents::export_analysis(const base::Path& path) {
   });
 }
 
-QString Documents::ask(const QString& title, const QStringList& filters, bool saving) {
-  QFileDialog dialog(window_, title, last_folder_);
-  dialog.setNameFilters(filters);
-  dialog.setFileMode(saving ? QFileDialog::AnyFile : QFileDialog::ExistingFile);
-  if (saving) {
-    // The dialog adds the extension itself, so that it also asks before replacing that file.
-    const auto use_extension = [&](const QString& filter) {
-      dialog.setDefaultSuffix(filter.section("*.", -1).chopped(1));
-    };
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    use_extension(filters.front());
-    QObject::connect(&dialog, &QFileDialog::filterSelected, use_extension);
-  }
-  if (dialog.exec() != QDialog::Accepted) return {};
-  last_folder_ = dialog.directory().path();
-  return dialog.selectedFiles().value(0);
-}
-
-void Documents::ask_open() {
-  const QStringList filters{say("Games", "棋譜") + " (*.kif *.kifu *.ki2 *.ki2u *.csa *.sfen)",
-                            say("All files", "すべてのファイル") + " (*)"};
-  if (const QString name = ask(say("Open a game", "棋譜を開く"), filters, false); !name.isEmpty()) open(to_path(name));
+void Documents::ask_open_in(const QString& folder) {
+  const QString name = ask_file_to_open(window_, say("Open a game", "棋譜を開く"), folder,
+                                        {say("Games", "棋譜") + " (*.kif *.kifu *.ki2 *.ki2u *.csa *.sfen)",
+                                         say("All files", "すべてのファイル") + " (*)"});
+  if (!name.isEmpty()) open(to_path(name));
 }
 
 void Documents::ask_open_put_away() {
-  last_folder_ = from_path(vault_.games_folder());
-  QDir().mkpath(last_folder_);
-  ask_open();
+  const QString folder = from_path(vault_.games_folder());
+  QDir().mkpath(folder);
+  ask_open_in(folder);
 }
 
 void Documents::ask_save() {
-  const QStringList filters{"KIF (*.kif)",         "KIF, UTF-8 (*.kifu)", "KI2 (*.ki2)",
-                            "KI2, UTF-8 (*.ki2u)", "CSA (*.csa)",         "SFEN (*.sfen)"};
-  if (const QString name = ask(say("Save the game", "棋譜を保存"), filters, true); !name.isEmpty()) save(to_path(name));
+  const QString name = ask_file_to_save(
+      window_, say("Save the game", "棋譜を保存"), suggestion(),
+      {"KIF (*.kif)", "KIF, UTF-8 (*.kifu)", "KI2 (*.ki2)", "KI2, UTF-8 (*.ki2u)", "CSA (*.csa)", "SFEN (*.sfen)"});
+  if (!name.isEmpty()) save(to_path(name));
 }
 
 void Documents::ask_export_analysis() {
-  const QString name = ask(say("Export the analysis", "解析結果を書き出す"), {"HTML (*.html)", "JSON (*.json)"}, true);
+  const QString name = ask_file_to_save(window_, say("Export the analysis", "解析結果を書き出す"), suggestion(),
+                                        {"HTML (*.html)", "JSON (*.json)"});
   if (!name.isEmpty()) export_analysis(to_path(name));
-}
-
-QString Documents::ask_network() {
-  return ask(say("Choose a network", "ネットワークを選ぶ"),
-             {say("Networks", "ネットワーク") + " (*.safetensors *.onnx)"}, false);
 }
 
 }  // namespace yagura::apps

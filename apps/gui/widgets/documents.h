@@ -7,6 +7,7 @@
 #include "apps/gui/state/session.h"
 #include "apps/gui/widgets/vault.h"
 
+class QSettings;
 class QWidget;
 
 namespace yagura::apps {
@@ -17,7 +18,10 @@ class Documents {
  public:
   using Notify = std::function<void(const QString& message, bool is_error)>;
 
-  Documents(Session& session, const base::Path& folder, QWidget* window, Notify notify);
+  Documents(Session& session, QSettings& settings, const base::Path& folder, QWidget* window, Notify notify);
+
+  // The name of the file that the open game was read from or saved to, if there is one.
+  const QString& file() const { return file_; }
 
   void recover();
   // Call it after every change. False if the open game could not be kept.
@@ -32,23 +36,25 @@ class Documents {
   void export_analysis(const base::Path& path);
 
   // The same, with a file dialog first.
-  void ask_open();
+  void ask_open() { ask_open_in(last_folder()); }
   void ask_open_put_away();
   void ask_save();
   void ask_export_analysis();
-  QString ask_network();
 
  private:
   bool attempt(const QString& failure, const std::function<void()>& action);
-  bool agrees_to_lose();
   const shogi::Record* pick(const std::vector<shogi::Record>& records);
-  QString ask(const QString& title, const QStringList& filters, bool saving);
+  void remember(const base::Path& path);
+  QString last_folder() const;
+  QString suggestion() const;
+  void ask_open_in(const QString& folder);
 
   Session& session_;
+  QSettings& settings_;
   Vault vault_;
   QWidget* window_;
   Notify notify_;
-  QString last_folder_;
+  QString file_;
 };
 
 }  // namespace yagura::apps

@@ -12,7 +12,8 @@ namespace yagura::apps {
 
 Graph::Graph(Session& session) : session_(session) {
   setObjectName("graph");
-  setFixedHeight(128);
+  setMinimumHeight(84);
+  setMaximumHeight(140);
   setCursor(Qt::PointingHandCursor);
 }
 
@@ -33,12 +34,15 @@ void Graph::paint_axes(QPainter& painter) const {
     painter.setPen(kQuietColour);
     painter.drawText(QRectF(label_at, label_at), Qt::AlignCenter | Qt::TextDontClip, label);
   };
-  const QStringList labels{say("White", "後手"), "", "50%", "", say("Black", "先手")};
+  const shogi::Position& start = session_.tree().game().start();
+  const QStringList labels{side_name(shogi::kWhite, start), "", "50%", "", side_name(shogi::kBlack, start)};
   for (int quarter = 0; quarter <= 4; ++quarter) {
     const double y = y_of(quarter / 4.0);
     rule({plot().left(), y, plot().right(), y}, quarter == 2 ? 70 : 18, {24, y}, labels[quarter]);
   }
-  for (std::size_t step = 0; step <= span(); step += 10 * (span() / 170 + 1)) {
+  constexpr double kLabelWidth = 36;
+  const auto tens = static_cast<std::size_t>(std::ceil(kLabelWidth / std::max(x_of(10) - x_of(0), 0.1)));
+  for (std::size_t step = 0; step <= span(); step += 10 * tens) {
     const double x = x_of(step);
     rule({x, plot().top(), x, plot().bottom()}, 14, {x, plot().bottom() + 11}, QString::number(step));
   }

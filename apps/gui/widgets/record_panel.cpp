@@ -12,6 +12,7 @@
 #include "play/analysis/notes.h"
 #include "play/analysis/wording.h"
 #include "shogi/japanese.h"
+#include "shogi/kif_words.h"
 
 namespace yagura::apps {
 namespace {
@@ -19,6 +20,32 @@ namespace {
 enum Column : std::uint8_t { kNumber, kMove, kMark, kFork, kTime, kColumns };
 
 QString mark_name(play::Mark mark) { return say(play::names_of(mark).english, play::names_of(mark).japanese); }
+
+// CSA's keys, as KIF has them or as English words.
+QString headers_of(const shogi::Record& record) {
+  QString lines;
+  for (const shogi::Header& header : record.headers) {
+    QString key = text(header.key);
+    for (const auto& [csa, kif] : shogi::kif::kHeaderKeys) {
+      if (header.key == csa) key = in_japanese() ? text(kif) : key[0] + key.mid(1).toLower().replace('_', ' ');
+    }
+    lines += key + say(": ", "：") + text(header.value) + '\n';
+  }
+  return lines;
+}
+
+// A comment, with our own note put into words.
+QString remarks_on(std::string comment) {
+  QString heading;
+  const std::optional<play::Note> note = play::take_note(comment);
+  if (note && note->mark != play::Mark::kNone) {
+    heading = say("%1: %2\nBetter: %3\n", "%1　%2\n最善手順：%3\n")
+                  .arg(mark_name(note->mark), text(note->change), spaced_moves(note->better));
+    heading[0] = heading[0].toUpper();
+  }
+  if (note && !note->line.empty()) heading += say("From here: ", "読み筋：") + spaced_moves(note->line) + '\n';
+  return (heading + text(comment)).trimmed();
+}
 
 }  // namespace
 
@@ -56,13 +83,15 @@ RecordPanel::RecordPanel(Session& session, const QList<QAction*>& steps)
   comment_->setReadOnly(true);
   comment_->setFrameShape(QFrame::NoFrame);
   comment_->setFocusPolicy(Qt::NoFocus);
-  comment_->setFixedHeight(120);
+  comment_->setMinimumHeight(44);
+  comment_->setMaximumHeight(140);
+  comment_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
 
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->addWidget(moves_, 1);
+  layout->addWidget(moves_, 3);
   layout->addLayout(buttons);
-  layout->addWidget(comment_);
+  layout->addWidget(comment_, 1);
 }
 
 void RecordPanel::refresh() {
@@ -104,15 +133,22 @@ void RecordPanel::list_moves() {
   }
 }
 
+void RecordPanel::resizeEvent(QResizeEvent* /*event*/) { scroll_to_cursor(); }
+
+void RecordPanel::scroll_to_cursor() {
+  if (moves_->topLevelItemCount() == 0) return;
+  constexpr int kInSight = 2;  // Moves on either side of the cursor.
+  for (const int offset : {-kInSight, kInSight, 0}) {
+    const int row = std::clamp(static_cast<int>(cursor_) + offset, 0, moves_->topLevelItemCount() - 1);
+    moves_->scrollToItem(moves_->topLevelItem(row));
+  }
+}
+
 void RecordPanel::show_cursor() {
   const GameTree& tree = session_.tree();
   const GameTree::Node& node = tree.node(cursor_);
   moves_->setCurrentItem(moves_->topLevelItem(static_cast<int>(cursor_)));
-  constexpr int kInSight = 2;  // Moves on either side of the cursor.
-  for (const int offset : {-kInSight, kInSight}) {
-    const int row = std::clamp(static_cast<int>(cursor_) + offset, 0, moves_->topLevelItemCount() - 1);
-    moves_->scrollToItem(moves_->topLevelItem(row));
-  }
+  scroll_to_cursor();
 
   const std::vector<const GameTree::Node*> alternatives = tree.alternatives(cursor_);
   variations_->clear();
@@ -124,19 +160,7 @@ void RecordPanel::show_cursor() {
     if (alternative == &node) variations_->setCurrentIndex(variations_->count() - 1);
   }
 
-  std::string comment = node.entry.comment;
-  QString heading;
-  const std::optional<play::Note> note = play::take_note(comment);
-  if (note && note->mark != play::Mark::kNone) {
-    heading = say("%1: %2\nBetter: %3\n", "%1　%2\n最善手順：%3\n")
-                  .arg(mark_name(note->mark), text(note->change), spaced_moves(note->better));
-    heading[0] = heading[0].toUpper();
-  }
-  if (note && !note->line.empty()) heading += say("From here: ", "読み筋：") + spaced_moves(note->line) + '\n';
-  if (cursor_ == 0) {
-    for (const shogi::Header& header : tree.cover().headers) heading += text(header.key + ": " + header.value + '\n');
-  }
-  comment_->setPlainText((heading + text(comment)).trimmed());
+  comment_->setPlainText((cursor_ == 0 ? headers_of(tree.cover()) : "") + remarks_on(node.entry.comment));
 }
 
 }  // namespace yagura::apps

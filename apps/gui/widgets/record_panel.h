@@ -18,9 +18,13 @@ class RecordPanel : public QWidget {
 
   void refresh();
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   QString name_of(std::size_t step, const GameTree::Node& node) const;
   void list_moves();
+  void scroll_to_cursor();
   void show_cursor();
 
   Session& session_;

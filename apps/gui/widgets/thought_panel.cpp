@@ -8,7 +8,6 @@
 
 #include "apps/gui/widgets/theme.h"
 #include "apps/gui/widgets/words.h"
-#include "play/analysis/wording.h"
 #include "shogi/japanese.h"
 
 namespace yagura::apps {
@@ -16,10 +15,6 @@ namespace yagura::apps {
 using namespace shogi;
 
 namespace {
-
-QString side_name(Color side, const Session& session) {
-  return text(play::side_name(side, session.tree().game().start(), in_japanese()));
-}
 
 play::Evaluation evaluation_of(const search::Line& line, const Session& session) {
   const Color mover = session.tree().game().positions()[session.thought()->ply].side_to_move();
@@ -84,8 +79,8 @@ void ThoughtPanel::show_win_rate() {
     rate = tree.node(tree.ply() - 1).win_rate;
   const int black = play::percent(rate.value_or(0.5F));
   const auto share = [&](int number) { return rate ? QString::number(number) + '%' : QString("–"); };
-  rates_[kBlack]->setText(side_name(kBlack, session_) + "  " + share(black));
-  rates_[kWhite]->setText(share(100 - black) + "  " + side_name(kWhite, session_));
+  rates_[kBlack]->setText(side_name(kBlack, tree.game().start()) + "  " + share(black));
+  rates_[kWhite]->setText(share(100 - black) + "  " + side_name(kWhite, tree.game().start()));
   balance_->setValue(black);
 }
 
@@ -136,7 +131,7 @@ QString ThoughtPanel::announcement() const {
   const int mate = session_.thought() ? evaluation_of(session_.thought()->report.lines.front(), session_).mate : 0;
   if (mate == 0) return session_.engine_has_mate() ? say("Mate is proved", "詰みを読み切りました") : QString();
   return say("Mate is proved: %1 wins within %2", "詰みを読み切りました（%1勝ち・%2手以内）")
-      .arg(side_name(mate > 0 ? kBlack : kWhite, session_))
+      .arg(side_name(mate > 0 ? kBlack : kWhite, session_.tree().game().start()))
       .arg(std::abs(mate));
 }
 

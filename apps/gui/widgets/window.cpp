@@ -25,7 +25,8 @@ namespace yagura::apps {
 Window::Window(Environment environment, const base::Path& folder, const std::optional<std::string>& model)
     : settings_(from_path(folder / "settings.ini"), QSettings::IniFormat),
       session_(std::move(environment), listener()),
-      documents_(session_, folder, this, [this](const QString& message, bool is_error) { notify(message, is_error); }),
+      documents_(session_, settings_, folder, this,
+                 [this](const QString& message, bool is_error) { notify(message, is_error); }),
       tools_(addToolBar("")),
       editing_tools_(addToolBar("")),
       board_(new BoardView),
@@ -33,7 +34,6 @@ Window::Window(Environment environment, const base::Path& folder, const std::opt
       thoughts_(new ThoughtPanel(session_)),
       notice_(plain_label("notice")),
       network_(plain_label("network")) {
-  setWindowTitle("Yagura[*]");
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   add_file_commands();
@@ -103,8 +103,8 @@ void Window::lay_out(const QList<QAction*>& steps) {
     column->addWidget(part, part == record_);
   }
   auto* table = new QVBoxLayout;
-  table->addWidget(board_, 1);
-  table->addWidget(graph_);
+  table->addWidget(board_, 5);
+  table->addWidget(graph_, 1);
   setCentralWidget(new QWidget);
   auto* whole = new QHBoxLayout(centralWidget());
   whole->setContentsMargins({});
@@ -147,6 +147,8 @@ void Window::refresh() {
   pause_->setText(session_.phase() == Session::Phase::kPaused ? say("Resume", "再開") : say("Pause", "一時停止"));
   tools_->setVisible(!editing_);
   editing_tools_->setVisible(editing_.has_value());
+  QString file = documents_.file();
+  setWindowTitle(file.isEmpty() ? "Yagura[*]" : file.replace("[*]", "[*][*]") + "[*] – Yagura");
   setWindowModified(session_.is_unsaved());
   network_->setText(text(session_.network()));
   for (QWidget* part : std::initializer_list<QWidget*>{thoughts_, graph_}) part->setVisible(shows_thoughts());
@@ -204,7 +206,11 @@ void Window::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void Window::dropEvent(QDropEvent* event) {
-  documents_.open(to_path(event->mimeData()->urls().value(0).toLocalFile()));
+  event->acceptProposedAction();
+  // Opening may ask a question, and the program that the file came from waits until this returns.
+  const base::Path path = to_path(event->mimeData()->urls().value(0).toLocalFile());
+  QMetaObject::invokeMethod(
+      this, [this, path] { documents_.open(path); }, Qt::QueuedConnection);
 }
 
 }  // namespace yagura::apps

@@ -7,6 +7,7 @@
 #include <QToolBar>
 
 #include "apps/gui/state/editor.h"
+#include "apps/gui/widgets/dialogs.h"
 #include "apps/gui/widgets/new_game_dialog.h"
 #include "apps/gui/widgets/window.h"
 #include "apps/gui/widgets/words.h"
@@ -51,7 +52,7 @@ void Window::add_file_commands() {
   command(menu, "save", say("Save…", "保存…"), "Ctrl+S", [this] { documents_.ask_save(); });
   command(
       menu, "export", say("Export the analysis…", "解析結果を書き出す…"), "",
-      [this] { documents_.ask_export_analysis(); }, [this] { return session_.review().has_value(); });
+      [this] { documents_.ask_export_analysis(); }, [this] { return !editing_ && session_.review(); });
   menu->addSeparator();
   command(menu, "paste", say("Paste a game or position", "棋譜・局面を貼り付け"), "Ctrl+V",
           [this] { documents_.paste(); });
@@ -143,7 +144,10 @@ void Window::add_study_commands() {
   }));
   menu->addSeparator();
   command(menu, "choose_network", say("Choose a network…", "ネットワークを選ぶ…"), "", [this] {
-    if (const QString model = documents_.ask_network(); !model.isEmpty()) choose_network(model);
+    const QString model =
+        ask_file_to_open(this, say("Choose a network", "ネットワークを選ぶ"), settings_.value("network").toString(),
+                         {say("Networks", "ネットワーク") + " (*.safetensors *.onnx)"});
+    if (!model.isEmpty()) choose_network(model);
   });
   command(menu, "built_in_network", say("Use the built-in network", "内蔵のネットワークを使う"), "",
           [this] { choose_network({}); });

@@ -10,9 +10,8 @@ bool in_japanese() { return QLocale().language() == QLocale::Japanese; }
 QString spaced_moves(std::string_view moves) {
   constexpr QChar kWordJoiner(0x2060);
   QString spaced;
-  for (const QChar letter : text(moves)) {
-    if (letter == u'　') continue;
-    if (!spaced.isEmpty()) spaced += letter == u'▲' || letter == u'△' ? QChar(' ') : kWordJoiner;
+  for (const QChar letter : text(play::spaced_moves(moves))) {
+    if (!spaced.isEmpty() && letter != ' ' && spaced.back() != ' ') spaced += kWordJoiner;
     spaced += letter;
   }
   return spaced;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/file.h"
+#include "play/analysis/wording.h"
 
 class QLabel;
 
@@ -19,6 +20,10 @@ inline QString text(std::string_view utf8) {
 }
 inline QString say(std::string_view english, std::string_view japanese) {
   return text(in_japanese() ? japanese : english);
+}
+
+inline QString side_name(shogi::Color side, const shogi::Position& start) {
+  return text(play::side_name(side, start, in_japanese()));
 }
 
 // Moves in Japanese notation, with blanks between them and nowhere else for a line to break.

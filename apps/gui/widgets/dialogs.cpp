@@ -1,0 +1,77 @@
+#include "apps/gui/widgets/dialogs.h"
+
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QMessageBox>
+
+#include "apps/gui/widgets/words.h"
+#include "base/text.h"
+#include "play/analysis/wording.h"
+
+namespace yagura::apps {
+namespace {
+
+QString answer_of(QFileDialog& dialog, const QStringList& filters) {
+  dialog.setNameFilters(filters);
+  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+QString extension_in(const QString& filter) { return filter.section("*.", -1).chopped(1); }
+
+QString summary_of(const shogi::Record& record) {
+  const auto name = [&](shogi::Color side) {
+    const std::string& given = record.names[side];
+    return text(given.empty() ? play::side_name(side, record.start, in_japanese()) : base::excerpt(given));
+  };
+  QStringList parts{"▲" + name(shogi::kBlack) + " △" + name(shogi::kWhite),
+                    text(play::move_count(record.moves.size(), in_japanese())),
+                    text(play::outcome_text(record.outcome, record.start, in_japanese())),
+                    text(base::excerpt(record.header("START_TIME")))};
+  parts.removeAll("");
+  return parts.join(" · ");
+}
+
+}  // namespace
+
+QString ask_file_to_open(QWidget* window, const QString& title, const QString& folder, const QStringList& filters) {
+  QFileDialog dialog(window, title, folder);
+  dialog.setFileMode(QFileDialog::ExistingFile);
+  return answer_of(dialog, filters);
+}
+
+QString ask_file_to_save(QWidget* window, const QString& title, const QString& suggestion, const QStringList& filters) {
+  QFileDialog dialog(window, title, suggestion + '.' + extension_in(filters.front()));
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  // The dialog adds the extension itself, so that it also asks before replacing that file.
+  const auto use_extension = [&](const QString& filter) { dialog.setDefaultSuffix(extension_in(filter)); };
+  use_extension(filters.front());
+  QObject::connect(&dialog, &QFileDialog::filterSelected, use_extension);
+  return answer_of(dialog, filters);
+}
+
+std::optional<std::size_t> ask_which_game(QWidget* window, std::span<const shogi::Record> records) {
+  if (records.size() == 1) return 0;
+  QStringList games;
+  for (const shogi::Record& record : records) games << QString::number(games.size() + 1) + "  " + summary_of(record);
+  QInputDialog dialog(window);
+  dialog.setWindowTitle("Yagura");
+  dialog.setLabelText(say("There are %1 games. Which one?", "%1局あります。どれを開きますか？").arg(games.size()));
+  dialog.setOption(QInputDialog::UseListViewForComboBoxItems);
+  dialog.setComboBoxItems(games);
+  dialog.setOkButtonText(say("Open", "開く"));
+  dialog.setCancelButtonText(say("Cancel", "キャンセル"));
+  dialog.resize(680, 420);
+  if (dialog.exec() != QDialog::Accepted) return std::nullopt;
+  return games.indexOf(dialog.textValue());
+}
+
+bool agrees_to_lose_game(QWidget* window) {
+  QMessageBox box(QMessageBox::Warning, "Yagura",
+                  say("This game is not saved, and cannot be kept automatically. Discard it?",
+                      "この棋譜は保存されておらず、自動保存もできません。破棄しますか？"),
+                  QMessageBox::Discard | QMessageBox::Cancel, window);
+  box.setDefaultButton(QMessageBox::Cancel);
+  return box.exec() == QMessageBox::Discard;
+}
+
+}  // namespace yagura::apps
