@@ -16,10 +16,6 @@
 namespace yagura::base {
 namespace {
 
-[[noreturn]] void fail_on(const Path& path, std::string_view action, int code = errno) {
-  fail("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
-}
-
 struct InputDescriptor {
   explicit InputDescriptor(const Path& path) : number(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (number < 0) fail_on(path, "open");
@@ -34,6 +30,11 @@ struct InputDescriptor {
 };
 
 }  // namespace
+
+void fail_on(const Path& path, std::string_view action) {
+  const int code = errno;
+  fail("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
+}
 
 std::string read_file(const Path& path) {
   const InputDescriptor file(path);
@@ -64,11 +65,15 @@ std::string extension_of(const Path& path) {
 AtomicFile::AtomicFile(Path path) : path_(std::move(path)), temporary_(path_) {
   static std::atomic<int> serial;
   temporary_ += fmt::format(".{}-{}.tmp", ::getpid(), serial++);
+  struct stat old {};
+  const bool replaces = ::stat(path_.c_str(), &old) == 0;
+  if (replaces && !S_ISREG(old.st_mode)) fail("{}: cannot write: it is not a regular file", path_.string());
   std::error_code error;
   if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), error);
-  if (error) fail_on(path_.parent_path(), "create the folder", error.value());
+  if (error) fail("{}: cannot create the folder: {}", path_.parent_path().string(), error.message());
   file_ = std::fopen(temporary_.c_str(), "wbe");
   if (file_ == nullptr) fail_on(path_, "write");
+  if (replaces) ::fchmod(::fileno(file_), old.st_mode & 0777);
 }
 
 AtomicFile::~AtomicFile() {

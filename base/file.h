@@ -11,6 +11,9 @@ namespace yagura::base {
 
 using Path = std::filesystem::path;
 
+// Throws "PATH: cannot ACTION: CAUSE", with the cause that errno gives.
+[[noreturn]] void fail_on(const Path& path, std::string_view action);
+
 // The file's bytes. Pipes work too.
 std::string read_file(const Path& path);
 
@@ -23,7 +26,7 @@ std::string extension_of(const Path& path);
 // A file that appears under its name only when it is whole. Without commit(), whatever had that name is untouched.
 class AtomicFile {
  public:
-  // Creates missing parent folders.
+  // Creates missing parent folders. A file that is replaced keeps its permissions; a folder or device is refused.
   explicit AtomicFile(Path path);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;

@@ -8,15 +8,13 @@
 #include <system_error>
 #include <utility>
 
-#include "base/error.h"
-
 namespace yagura::base {
 namespace {
 
 constexpr int kAppending = O_WRONLY | O_APPEND | O_CLOEXEC;
 
 void require(bool done, const Path& path, std::string_view action) {
-  if (!done) fail("{}: cannot {}: {}", path.string(), action, std::generic_category().message(errno));
+  if (!done) fail_on(path, action);
 }
 
 }  // namespace

@@ -1,11 +1,8 @@
 #include "base/pages.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstring>
-#include <ctime>
-#include <fstream>
 
 #include "base/error.h"
 
@@ -20,14 +17,5 @@ Pages::Pages(std::size_t bytes)
 Pages::~Pages() { ::munmap(address_, bytes_); }
 
 void Pages::touch() { std::memset(address_, 0, bytes_); }
-
-std::size_t resident_bytes() {
-  std::size_t mapped = 0;
-  std::size_t resident = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident;
-  return resident * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-}
-
-double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 }  // namespace yagura::base

@@ -13,42 +13,32 @@ namespace {
 
 constexpr std::string_view kWideBlanks[] = {"\u3000", "\u00A0"};
 
-struct Converted {
-  std::string text;
-  std::size_t faults = 0;
-};
-
-// Gives up once it has met `fault_limit` bytes that it cannot convert.
-Converted convert(std::string_view bytes, const char* from, const char* to, std::size_t fault_limit = SIZE_MAX) {
+// Stops at the first bytes that it cannot convert, unless `to` ends in //IGNORE, and leaves the rest in `bytes`.
+std::string convert(std::string_view& bytes, const char* from, const char* to) {
   iconv_t opened = iconv_open(to, from);
   if (reinterpret_cast<std::intptr_t>(opened) == -1) fail("this system cannot convert {} text to {}", from, to);
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-  Converted converted;
+  std::string text(3 * bytes.size(), '\0');
   char* in = const_cast<char*>(bytes.data());  // iconv only reads it.
+  char* out = text.data();
   std::size_t left = bytes.size();
-  while (left > 0 && converted.faults < fault_limit) {
-    char buffer[4096];
-    char* out = buffer;
-    std::size_t room = sizeof buffer;
-    // A slice at a time: glibc works ahead through its input, which would make each fault cost the whole buffer.
-    const std::size_t slice = std::min<std::size_t>(left, 64);
-    std::size_t unread = slice;
-    iconv(converter.get(), &in, &unread, &out, &room);
-    converted.text.append(buffer, out);
-    left -= slice - unread;
-    if (unread < slice) continue;
-    converted.text += "\uFFFD";
-    ++converted.faults;
-    ++in;
-    --left;
+  std::size_t room = text.size();
+  // Even when it ignores stray bytes, glibc returns now and then to report them.
+  for (std::size_t before = SIZE_MAX; left > 0 && left < before;) {
+    before = left;
+    iconv(converter.get(), &in, &left, &out, &room);
   }
-  return converted;
+  bytes.remove_prefix(bytes.size() - left);
+  text.resize(text.size() - room);
+  return text;
 }
 
-bool is_ascii(std::string_view bytes) {
+bool is_utf8(std::string_view bytes) {
   unsigned char all = 0;
   for (const char byte : bytes) all |= static_cast<unsigned char>(byte);
-  return all < 0x80;
+  if (all < 0x80) return true;
+  convert(bytes, "UTF-8", "UTF-16LE");
+  return bytes.empty();
 }
 
 bool is_ascii_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -75,24 +65,16 @@ std::size_t trailing_blank(std::string_view text) {
 }  // namespace
 
 std::string decode_text(std::string_view bytes) {
-  if (take_prefix(bytes, "\xFF\xFE")) return convert(bytes, "UTF-16LE", "UTF-8").text;
-  if (take_prefix(bytes, "\xFE\xFF")) return convert(bytes, "UTF-16BE", "UTF-8").text;
+  if (is_utf16(bytes)) return convert(bytes, "UTF-16", "UTF-8//IGNORE");
   take_prefix(bytes, "\xEF\xBB\xBF");
-  if (is_ascii(bytes)) return std::string(bytes);
-  // Most EUC-JP is also valid Shift_JIS, and seldom the reverse, so ties go to the earlier one.
-  Converted best = convert(bytes, "UTF-8", "UTF-8");
-  for (const char* encoding : {"EUC-JP", "CP932"}) {
-    if (best.faults == 0) break;
-    Converted other = convert(bytes, encoding, "UTF-8", best.faults);
-    if (other.faults < best.faults) best = std::move(other);
-  }
-  return std::move(best.text);
+  return is_utf8(bytes) ? std::string(bytes) : convert(bytes, "CP932", "UTF-8//IGNORE");
 }
 
 std::optional<std::string> encode_shift_jis(std::string_view text) {
-  Converted converted = convert(text, "UTF-8", "CP932", 1);
-  if (converted.faults != 0 || decode_text(converted.text) != text) return std::nullopt;
-  return std::move(converted.text);
+  std::string_view rest = text;
+  std::string bytes = convert(rest, "UTF-8", "CP932");
+  if (decode_text(bytes) != text) return std::nullopt;
+  return bytes;
 }
 
 std::string_view trim(std::string_view text) {
@@ -135,8 +117,7 @@ std::string one_line(std::string_view text) {
   return line;
 }
 
-std::string excerpt(std::string_view text) {
-  std::size_t length = 60;
+std::string excerpt(std::string_view text, std::size_t length) {
   if (text.size() <= length) return one_line(text);
   while (length > 0 && (text[length] & 0xC0) == 0x80) --length;  // Not in the middle of a character.
   return one_line(text.substr(0, length)) + "...";

@@ -9,9 +9,11 @@
 
 namespace yagura::base {
 
-// UTF-8 without a BOM, from UTF-8, UTF-16 with a BOM, Shift_JIS or EUC-JP, whichever fits the bytes best. Bytes that
-// fit none become U+FFFD.
+// UTF-8 without a BOM, from UTF-8, from UTF-16 with a BOM or, if it is neither, from Shift_JIS. Stray bytes are
+// dropped.
 std::string decode_text(std::string_view bytes);
+// Such text cannot be cut into lines before it is decoded.
+inline bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
 
 // Windows' Shift_JIS (code page 932), or nothing if the UTF-8 text has a character that would not read back from it.
 std::optional<std::string> encode_shift_jis(std::string_view text);
@@ -42,7 +44,7 @@ std::optional<T> parse_number(std::string_view text) {
 
 // The text with a blank for each control character, so that it cannot end a line or drive a terminal.
 std::string one_line(std::string_view text);
-// The start of one_line(text), short enough to quote in a message.
-std::string excerpt(std::string_view text);
+// The start of one_line(text), short enough to quote in a message: about `length` bytes at most.
+std::string excerpt(std::string_view text, std::size_t length = 60);
 
 }  // namespace yagura::base

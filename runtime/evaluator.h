@@ -78,7 +78,7 @@ class Evaluator {
     int threads = 1;  // Threads that gather positions, each with two batches.
   };
 
-  static constexpr int kMostLegalMoves = 593;
+  static constexpr int kMostLegalMoves = 599;
 
   virtual ~Evaluator() = default;
 

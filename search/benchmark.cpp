@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/pages.h"
+#include "base/usage.h"
 #include "shogi/movegen.h"
 #include "shogi/sfen.h"
 

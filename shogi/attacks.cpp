@@ -103,6 +103,12 @@ constexpr AttackTables make_tables() {
     fill_rays(tables, square);
     fill_surroundings(tables, square);
   }
+  for (Square king = 0; king < kSquares; ++king) {
+    for (const Square next : tables.steps[make_piece(kBlack, kKing)][king]) {
+      tables.diagonals_around[king] |= tables.diagonals[next];
+      tables.straights_around[king] |= tables.straights[next];
+    }
+  }
   for (int place = 0; place < 9; ++place) {
     for (int blockers = 0; blockers < 128; ++blockers) fill_reach(tables, place, blockers);
   }

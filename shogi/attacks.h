@@ -25,10 +25,12 @@ struct AttackTables {
   Bitboard diagonals[kEntries];       // A bishop's.
   Bitboard straights[kEntries];       // A rook's.
   Bitboard file[kEntries];
-  Bitboard files_around[kEntries];  // Its own and both neighbours.
-  Bitboard nearby[kEntries];        // Within two steps of a king.
-  Bitboard besiegers[2][kEntries];  // From where an enemy's step or jump lands next to this side's king.
-  Line lines[kEntries][3];          // The rank, then both diagonals.
+  Bitboard files_around[kEntries];      // Its own and both neighbours.
+  Bitboard diagonals_around[kEntries];  // From where a bishop could reach a square next to it.
+  Bitboard straights_around[kEntries];  // And a rook.
+  Bitboard nearby[kEntries];            // Within two steps of a king.
+  Bitboard besiegers[2][kEntries];      // From where an enemy's step or jump lands next to this side's king.
+  Line lines[kEntries][3];              // The rank, then both diagonals.
   // By the slider's place on its line and the seven inner blockers: the whole files, or ranks, that it reaches.
   Bitboard files_reached[9][128];
   Bitboard ranks_reached[9][128];

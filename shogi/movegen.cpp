@@ -189,8 +189,10 @@ class Generator {
     Bitboard attacked;
     for (const Square from : theirs& kAttackTables.besiegers[kUs][king_])
       attacked |= step_attacks(position_.piece_on(from), from);
-    for (const Square from : theirs& position_.bishops()) attacked |= bishop_attacks(from, occupancy);
-    for (const Square from : theirs& position_.rooks()) attacked |= rook_attacks(from, occupancy);
+    for (const Square from : theirs& position_.bishops() & kAttackTables.diagonals_around[king_])
+      attacked |= bishop_attacks(from, occupancy);
+    for (const Square from : theirs& position_.rooks() & kAttackTables.straights_around[king_])
+      attacked |= rook_attacks(from, occupancy);
     for (const Square from : theirs& position_.lances() & kAttackTables.files_around[king_])
       attacked |= lance_attacks(~kUs, from, occupancy);
     return attacked;

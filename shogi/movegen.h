@@ -10,7 +10,9 @@
 
 namespace yagura::shogi {
 
-constexpr int kMaxLegalMoves = 593;
+// A game has at most 593. Without an enemy king in the way, there can be 531 drops on an empty board, and each spare
+// piece adds at most its moves less the drops that it blocks: 28 + 17 + 3 * 4 + 3 * 3 + 2 for R, B, S, L and K.
+constexpr int kMaxLegalMoves = 599;
 
 class MoveList {
  public:

@@ -2,6 +2,7 @@
 
 // Positions in 32 bytes, and the fixed-size training records built on them: dlshogi's hcpe and YaneuraOu's psv.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -33,10 +34,14 @@ Position unpack(const Psfen& packed);
 // for faults that are harmless to a network, such as two pawns on a file.
 BoardView view_of(const Hcp& packed);
 
-// Evals are centipawns from the mover's view. Files have no other way to say "no eval" than 0, so a real score of 0
-// is read as none.
+// Evals are centipawns from the mover's view. Files have no other way to say "no eval" than 0.
 constexpr int kNoEval = 0;
 constexpr int kMaxEval = 32767;
+
+// A real score as a file holds it: clamped, and 1 for an even position.
+constexpr std::int16_t stored_eval(int score) {
+  return static_cast<std::int16_t>(score == kNoEval ? 1 : std::clamp(score, -kMaxEval, kMaxEval));
+}
 
 struct Hcpe {
   Hcp position;

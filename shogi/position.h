@@ -21,7 +21,7 @@ struct Setup {
 // Composers sometimes draw two pawns on a file, or a piece that could never move. Game records may start so.
 enum class Diagram : std::uint8_t { kPlayable, kComposed };
 
-// A possible position, with no history. It is small, plain data: to take a move back, keep a copy.
+// A possible position, with no history. It is small: to take a move back, keep a copy.
 // Either king may be missing, as in mate problems.
 class Position {
  public:
@@ -106,6 +106,14 @@ class Position {
 
   enum class Fault : std::uint8_t;
 
+  // Makes copies go member by member, in vector registers. GCC copies a plain block of this size with `rep movs`,
+  // which takes as long as playing a move.
+  struct CopyByMember {
+    CopyByMember() = default;
+    CopyByMember(const CopyByMember& /*other*/) noexcept {}                            // NOLINT
+    CopyByMember& operator=(const CopyByMember& /*other*/) noexcept { return *this; }  // NOLINT
+  };
+
   Fault fault_of(Move move) const;
   Fault fault_of_drop(Move move) const;
   bool exposes_king(Move move) const;
@@ -121,6 +129,7 @@ class Position {
   std::array<std::uint8_t, 2> kings_{kNoSquare, kNoSquare};
   Color side_ = kBlack;
   int move_number_ = 1;
+  CopyByMember copy_by_member_;
 };
 static_assert(sizeof(Position) == 288);
 

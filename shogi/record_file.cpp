@@ -1,10 +1,8 @@
 #include "shogi/record_file.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <fstream>
 #include <memory>
-#include <system_error>
 #include <utility>
 
 #include "base/error.h"
@@ -33,7 +31,7 @@ std::string write_sfen_line(const Record& record) {
 // The length of the whole games at the front of undecoded text. Line ends and "/" are the same bytes in every encoding
 // but UTF-16, which is never cut.
 std::size_t whole_games(std::string_view bytes, RecordFormat format) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return 0;
+  if (base::is_utf16(bytes)) return 0;
   if (format == RecordFormat::kSfen) return bytes.rfind('\n') + 1;
   if (format != RecordFormat::kCsa) return 0;
   bool later_version = false;
@@ -140,14 +138,11 @@ void for_each_record(const base::Path& path, const std::function<void(Record&&)>
 }
 
 ByteSource open_byte_source(const base::Path& path) {
-  const auto check = [path](bool good) {
-    if (!good) base::fail("cannot read {}: {}", path.string(), std::generic_category().message(errno));
-  };
   auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
-  check(file->is_open());
-  return [file, check](std::span<char> buffer) {
+  if (!file->is_open()) base::fail_on(path, "open");
+  return [file, path](std::span<char> buffer) {
     file->read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
-    check(!file->bad());
+    if (file->bad()) base::fail_on(path, "read");
     return static_cast<std::size_t>(file->gcount());
   };
 }

@@ -28,7 +28,7 @@ std::vector<std::string> Engine::ask(std::string_view question, std::string_view
   std::string last;
   while (const auto line = process_->channel().read_line(deadline)) {
     if (base::trim(*line) == answer) return lines;
-    last = base::one_line(base::decode_text(std::string_view(*line).substr(0, kLongestKept)));
+    last = base::excerpt(base::decode_text(*line), kLongestKept);
     if (last.starts_with("info string error: ")) break;  // Yagura's way to say that no answer will come.
     if (lines.size() < kMostLines) lines.push_back(last);
   }

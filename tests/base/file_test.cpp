@@ -26,6 +26,16 @@ TEST(AtomicFile, AbandonedLeavesTheOldFileAndNothingElse) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
+TEST(AtomicFile, KeepsAFilePrivateAndLeavesOtherThingsAlone) {
+  using std::filesystem::perms;
+  const tests::TemporaryFolder folder;
+  write_file(folder / "a", "old");
+  permissions(folder / "a", perms::owner_read | perms::owner_write);
+  write_file(folder / "a", "new");
+  EXPECT_EQ(status(folder / "a").permissions(), perms::owner_read | perms::owner_write);
+  EXPECT_TRUE(fails_with([&] { const AtomicFile file(folder.path()); }, "not a regular file"));
+}
+
 TEST(File, ErrorsNameThePathAndTheCause) {
   const tests::TemporaryFolder folder;
   EXPECT_TRUE(fails_with([&] { read_file(folder / "gone"); }, "gone: cannot open: No such file"));

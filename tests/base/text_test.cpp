@@ -5,13 +5,22 @@
 namespace yagura::base {
 namespace {
 
-TEST(Text, DecodesWhicheverEncodingFits) {
-  using namespace std::string_view_literals;
-  for (const std::string_view bytes :
-       {"先手"sv, "\xEF\xBB\xBF先手"sv, "\x90\xE6\x8E\xE8"sv, "\xC0\xE8\xBC\xEA"sv, "\xFF\xFE\x48\x51\x4B\x62"sv}) {
+TEST(Text, DecodesUnicodeOrElseShiftJis) {
+  for (const char* bytes :
+       {"先手", "\xEF\xBB\xBF先手", "\x90\xE6\x8E\xE8", "\xFF\xFE\x48\x51\x4B\x62", "\xFE\xFF\x51\x48\x62\x4B"}) {
     EXPECT_EQ(decode_text(bytes), "先手");
   }
-  EXPECT_EQ(decode_text("先手の持駒\xFF"), "先手の持駒\uFFFD");
+}
+
+TEST(Text, StrayBytesCostNothingButThemselves) {
+  std::string bytes;
+  std::string text;
+  for (int i = 0; i < 20'000; ++i) {
+    bytes += "\x90\xE6\xFF\x8E\xE8\x90\n";
+    text += "先手\n";
+  }
+  EXPECT_TRUE(decode_text(bytes) == text);
+  EXPECT_EQ(decode_text(std::string(100'000, '\xFF') + "end"), "end");
 }
 
 TEST(Text, EncodesShiftJisOnlyWithoutLoss) {

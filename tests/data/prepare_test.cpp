@@ -37,6 +37,15 @@ TEST_F(Prepare, StoresEvalsFromTheMoversViewAndStopsAtAMateScore) {
   EXPECT_EQ(prepare(options).split.train.positions, 20U);
 }
 
+TEST_F(Prepare, TellsAnEvenScoreFromABookMovesZero) {
+  shogi::Record record = won_game(1);
+  for (const int ply : {1, 2, 3, 7}) record.moves[ply].eval = 0;
+  const HcpeFile file(prepared(write("a.csa", csa_of(record))));
+  std::vector<int> evals;
+  for (const shogi::Hcpe& item : file.records().first(8)) evals.push_back(item.eval);
+  EXPECT_EQ(evals, (std::vector{100, 0, 1, 0, 104, -105, 106, 1}));
+}
+
 TEST_F(Prepare, CountsEachReasonToSkip) {
   std::vector<shogi::Record> records(8, won_game(1));
   for (shogi::Record& record : records) record.ratings = {3000, 3100};

@@ -117,7 +117,7 @@ TEST_F(TreeTest, SumsStayExactPastBillionsOfVisits) {
 }
 
 TEST_F(TreeTest, EveryLegalMoveIsReachable) {
-  const shogi::Game game = shogi::parse_usi_game("R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1");
+  const shogi::Game game = shogi::parse_usi_game("R8/2K1S1SS1/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1");
   tree_.set_game(game, {});
   grow(1, 1);
   EXPECT_EQ(rank_moves(tree_, tree_.root(), shogi::kBlack).size(), shogi::kMaxLegalMoves);

@@ -40,7 +40,8 @@ TEST(Moves, PerftCounts) {
   EXPECT_EQ(perft(Position(), 0), 1U);
   EXPECT_EQ(perft(Position(), 4), 719'731U);
   EXPECT_EQ(perft(parse_sfen("l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p"), 3), 4'809'015U);
-  EXPECT_EQ(perft(parse_sfen("R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p"), 1), std::uint64_t{kMaxLegalMoves});
+  EXPECT_EQ(perft(parse_sfen("R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p"), 1), 593U);
+  EXPECT_EQ(perft(parse_sfen("R8/2K1S1SS1/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p"), 1), std::uint64_t{kMaxLegalMoves});
 }
 
 TEST(Moves, EveryGeneratorAgreesWithTheLegalMoves) {

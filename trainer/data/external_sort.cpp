@@ -1,7 +1,6 @@
 #include "trainer/data/external_sort.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <fstream>
 #include <random>
 
@@ -48,7 +47,7 @@ void ExternalSort::spill() {
   for (std::size_t i = 0; i < buckets_.size(); ++i) {
     std::ofstream file(path_of(i), std::ios::binary | std::ios::app);
     file << buckets_[i] << std::flush;
-    if (!file) base::fail("cannot write {}: {}", path_of(i).string(), std::generic_category().message(errno));
+    if (!file) base::fail_on(path_of(i), "write");
     buckets_[i].clear();
   }
   held_bytes_ = 0;

@@ -38,13 +38,17 @@ Hcpe3Game to_training_game(const shogi::Record& record, bool keep_mates) {
   // Engines score a coming declaration as a mate too, and the way to it is worth learning.
   const bool cut = !keep_mates && outcome.ending != Ending::kDeclaration;
   game.moves.reserve(record.moves.size());
-  int sign = record.start.side_to_move() == shogi::kBlack ? 1 : -1;
+  shogi::Color mover = record.start.side_to_move();
+  // Engines report 0 for book moves, so a player's 0 is a real score only once it has given another.
+  std::array<bool, 2> out_of_book{};
   for (const shogi::RecordMove& move : record.moves) {
-    const int score = move.eval.value_or(shogi::kNoEval);
-    const auto eval = static_cast<std::int16_t>(sign * std::clamp(score, -shogi::kMaxEval, shogi::kMaxEval));
-    game.moves.push_back({move.move, eval, {{move.move, 1}}});
-    if (cut && (score >= kMateScore || score <= -kMateScore)) break;
-    sign = -sign;
+    const int score = std::clamp(move.eval.value_or(0), -kMateScore, kMateScore);
+    out_of_book[mover] = out_of_book[mover] || score != 0;
+    shogi::Hcpe3Move& added =
+        game.moves.emplace_back(shogi::Hcpe3Move{.move = move.move, .candidates = {{move.move, 1}}});
+    if (move.eval && out_of_book[mover]) added.eval = shogi::stored_eval(mover == shogi::kBlack ? score : -score);
+    if (cut && std::abs(score) == kMateScore) break;
+    mover = ~mover;
   }
   return game;
 }

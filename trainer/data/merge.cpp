@@ -47,10 +47,8 @@ class Merged {
     shogi::Hcpe3Move move;
     move.move =
         shogi::Move(std::ranges::max_element(shares_, {}, [](const auto& share) { return share.second; })->first);
-    if (wins_ > 0) {
-      const double eval = std::round(kEvalScale * std::log(wins_ / losses_));
-      move.eval = static_cast<std::int16_t>(std::clamp<double>(eval, -shogi::kMaxEval, shogi::kMaxEval));
-    }
+    if (wins_ > 0)
+      move.eval = shogi::stored_eval(static_cast<int>(std::lround(kEvalScale * std::log(wins_ / losses_))));
     for (const auto& [bits, share] : shares_) {
       const auto visits = static_cast<std::uint16_t>(std::lround(kAllVisits * share / static_cast<double>(count_)));
       if (visits > 0) move.candidates.push_back({shogi::Move(bits), visits});

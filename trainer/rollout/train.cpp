@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/pages.h"
 #include "base/progress.h"
+#include "base/usage.h"
 #include "search/rollout.h"
 #include "shogi/movegen.h"
 #include "trainer/data/formats.h"
