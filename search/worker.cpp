@@ -9,8 +9,8 @@ namespace {
 
 // Playouts in flight are blind to each other's results, so they stay below this part of the tree's visits.
 constexpr std::uint64_t kVisitsPerPlayoutInFlight = 8;
-// Below this, another worker would only cut the same few playouts into more batches.
-constexpr int kSmallestUsefulBatch = 32;
+// Until batches are full or this large, another worker would only cut the same playouts into less efficient ones.
+constexpr int kSmallestUsefulBatch = 256;
 // Collisions and cache hits leave gaps in a batch, which further passes fill.
 constexpr int kMostPasses = 6;
 
