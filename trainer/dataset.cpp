@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "shogi/labels.h"
 #include "shogi/piece_planes.h"
 #include "trainer/evals.h"
@@ -43,28 +44,28 @@ Dataset::Dataset(const std::vector<base::Path>& paths, const TargetOptions& opti
     : options_(options), family_(family) {
   const bool given = options.eval_scale != "auto" && options.eval_scale != "fit";
   const double given_scale = given ? parse_scale(options.eval_scale) : 0;
-  for (const base::Path& path : paths) {
-    std::unique_ptr<Source> source = open_source(path);
-    const std::uint64_t size = source->size();
-    if (size == 0) continue;
-    const double scale = given ? given_scale : source->eval_scale();
-    interpret_evals(files_.emplace_back(File{path.string(), std::move(source), size_, scale}));
-    size_ += size;
-  }
+  files_.resize(paths.size());
+  base::ThreadPool().for_each(paths.size(), [&](std::size_t i, int) {
+    File& file = files_[i] = {paths[i].string(), open_source(paths[i])};
+    file.eval_scale = given ? given_scale : file.source->eval_scale();
+    interpret_evals(file);
+  });
+  std::erase_if(files_, [](const File& file) { return file.source->size() == 0; });
+  for (File& file : files_) file.first = std::exchange(size_, size_ + file.source->size());
 }
 
 Dataset::Dataset(std::unique_ptr<Source> source, weights::Family family) : family_(family), size_(source->size()) {
   const double scale = source->eval_scale();
-  files_.push_back({"memory", std::move(source), 0, scale});
+  files_.push_back({"memory", std::move(source), scale});
 }
 
-void Dataset::interpret_evals(File& file) {
+void Dataset::interpret_evals(File& file) const {
   EvalSurvey survey(*file.source);  // Reading it also finds a foreign file before the work starts.
   if (options_.eval_mix == 0 || family_ != weights::Family::kResNet) return;
   if (options_.black_view_evals) {
     // Such files are often mixed with ordinary ones.
     file.black_view = survey.agreement(shogi::kWhite).value_or(0) < 0.6;
-    notes_.push_back(
+    file.notes.push_back(
         fmt::format("{}: evals are read from {} view", file.name, file.black_view ? "Black's" : "the mover's"));
     if (file.black_view) survey.negate_whites();
   } else if (survey.looks_like_blacks_view()) {
@@ -76,8 +77,23 @@ void Dataset::interpret_evals(File& file) {
   if (options_.eval_scale != "fit") return;
   const std::optional<double> fitted = survey.fit_scale();
   file.eval_scale = fitted.value_or(file.eval_scale);
-  notes_.push_back(fmt::format("{}: eval scale {:.0f} ({})", file.name, file.eval_scale,
-                               fitted ? "fitted" : "its evals allow no fit"));
+  file.notes.push_back(fmt::format("{}: eval scale {:.0f} ({})", file.name, file.eval_scale,
+                                   fitted ? "fitted" : "its evals allow no fit"));
+}
+
+std::vector<std::string> Dataset::notes() const {
+  std::vector<std::string> notes;
+  for (const File& file : files_) notes.insert(notes.end(), file.notes.begin(), file.notes.end());
+  return notes;
+}
+
+const Dataset::File& Dataset::file_of(std::uint64_t index) const {
+  return *(std::ranges::upper_bound(files_, index, {}, &File::first) - 1);
+}
+
+shogi::Position Dataset::position(std::uint64_t index) const {
+  const File& file = file_of(index);
+  return file.source->position(index - file.first);
 }
 
 std::uint64_t Dataset::fingerprint() const {
@@ -101,7 +117,7 @@ float Dataset::value_target(const File& file, const Example& example) const {
 }
 
 void Dataset::append(std::uint64_t index, bool mirror, Batch& batch) const {
-  const File& file = *(std::ranges::upper_bound(files_, index, {}, &File::first) - 1);
+  const File& file = file_of(index);
   Example example;
   file.source->read(index - file.first, example);
   const shogi::BoardView& view = batch.views.emplace_back(mirror ? shogi::mirrored(example.view) : example.view);

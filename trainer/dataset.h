@@ -29,28 +29,30 @@ class Dataset {
   // Tells whether files, wherever they now lie, still hold the same data. It looks at a sample.
   std::uint64_t fingerprint() const;
   // What the user should know about the files, a line each.
-  const std::vector<std::string>& notes() const { return notes_; }
+  std::vector<std::string> notes() const;
 
-  // Any thread may call this.
+  // Any thread may call these.
   void append(std::uint64_t index, bool mirror, Batch& batch) const;
+  shogi::Position position(std::uint64_t index) const;
 
  private:
   struct File {
     std::string name;
     std::unique_ptr<Source> source;
-    std::uint64_t first;
-    double eval_scale;
+    double eval_scale = 0;
+    std::uint64_t first = 0;
     bool black_view = false;
+    std::vector<std::string> notes;
   };
 
-  void interpret_evals(File& file);
+  void interpret_evals(File& file) const;
+  const File& file_of(std::uint64_t index) const;
   float value_target(const File& file, const Example& example) const;
 
   TargetOptions options_;
   weights::Family family_;
   std::vector<File> files_;
   std::uint64_t size_ = 0;
-  std::vector<std::string> notes_;
 };
 
 }  // namespace yagura::trainer

@@ -4,28 +4,26 @@
 
 #include "base/error.h"
 #include "base/hardware.h"
-#include "base/text.h"
 #include "base/thread_pool.h"
 #include "kernels/device.h"
+#include "runtime/device_name.h"
 #include "trainer/cuda/gpu.h"
 #include "trainer/ranks.h"
 
 namespace yagura::trainer {
 
 Place place_of(const std::string& name, int threads, const Ranks& ranks) {
-  if (name == "cpu" || (name == "auto" && !base::has_nvidia_gpu())) {
+  using Kind = runtime::DeviceName::Kind;
+  const runtime::DeviceName device = runtime::parse_device(name);
+  if (device.kind == Kind::kCpu || (device.kind == Kind::kAuto && !base::has_nvidia_gpu())) {
     return {std::nullopt, threads > 0 ? threads : std::max(1, base::core_count() / ranks.local_count())};
   }
-  std::string_view number = name;
-  const std::optional<int> card = base::take_prefix(number, "cuda:") ? base::parse_number<int>(number) : std::nullopt;
-  if (name != "auto" && name != "cuda" && !card) {
-    base::fail(
-        "--device {}: give auto, cpu, cuda or cuda:N; to train on several GPUs, start a rank for each with mpirun",
-        name);
+  if (device.all_cards || device.cards.size() > 1) {
+    base::fail("--device {}: a process trains on one GPU; to use several, start a rank for each with mpirun", name);
   }
 #ifdef YAGURA_CUDA_MAJOR
   // A scheduler may show each rank only its own card.
-  return {card ? *card + ranks.local_index() : ranks.local_index() % kernels::device_count()};
+  return {device.cards.empty() ? ranks.local_index() % kernels::device_count() : device.cards[0] + ranks.local_index()};
 #else
   base::fail("this Yagura was built without CUDA; install the CUDA Toolkit and build again, or use --device cpu");
 #endif

@@ -15,6 +15,7 @@
 #include "trainer/ops/excitation.h"
 #include "trainer/ops/inputs.h"
 #include "trainer/ops/loss.h"
+#include "trainer/ops/reverse.h"
 #include "trainer/ops/update.h"
 
 namespace yagura::trainer {
@@ -23,8 +24,8 @@ class Ranks;
 
 using Pass = std::variant<ops::Planes, ops::Moments, ops::Affine, ops::AffineSums, ops::NormGradient, ops::Pool,
                           ops::PoolGradient, ops::Excite, ops::ExciteGradient, ops::Loss, ops::AddScores, ops::Gather,
-                          ops::SumRuns, ops::Judge, ops::MuonMomentum, ops::Narrow, ops::Copy, ops::Descend,
-                          ops::TrackStatistics>;
+                          ops::SumSquares, ops::SumRuns, ops::Judge, ops::MuonMomentum, ops::Narrow, ops::Copy,
+                          ops::Reverse, ops::Descend, ops::TrackStatistics>;
 
 // c[rows, columns] = alpha * a[rows, depth] * b[depth, columns] + beta * c, all row-major, for `batch` such triples
 // that lie back to back.
@@ -46,10 +47,10 @@ struct Product {
 };
 
 // output[board][square][outputs] is the 3x3 convolution of input[board][square][inputs] with
-// weights[outputs][tap][inputs]. For a gradient, `output` is the output's gradient and the wanted one takes the place
-// of its tensor.
+// weights[outputs][tap][inputs]. For the weights' gradient, `output` is the output's gradient and `weights` is
+// written. The input's gradient is a convolution like any other: see ops::Reverse.
 struct Convolution {
-  enum Wanted { kOutput, kInputGradient, kWeightGradient };
+  enum Wanted { kOutput, kWeightGradient };
 
   Wanted wanted;
   void* input;

@@ -110,15 +110,16 @@ std::string text_of(const Json& json, int indent = -1) {
 std::string to_json(const Settings& settings) { return text_of(write(settings), 2); }
 std::string to_json(const Metrics& metrics) { return text_of(write(metrics)); }
 
-std::string find_conflict(const Settings& given, const Settings& stored) {
+std::string find_conflict(const Settings& given, const Settings& stored, const WasTyped& was_typed) {
   const Json ours = write(given);
   const Json theirs = write(stored);
   const Json defaults = write(Settings{});
   for (const auto& [key, value] : ours.items()) {
-    if (key == "data" || key == "test" || key == "init" || value == theirs[key] || value == defaults[key]) continue;
-    std::string option = key;
+    if (key == "data" || key == "test" || key == "init" || value == theirs[key]) continue;
+    std::string option = "--" + key;
     std::ranges::replace(option, '_', '-');
-    return fmt::format("--{} {}, not {}", option, text_of(theirs[key]), text_of(value));
+    if (value == defaults[key] && !(was_typed && was_typed(option))) continue;
+    return fmt::format("{} {}, not {}", option, text_of(theirs[key]), text_of(value));
   }
   return {};
 }

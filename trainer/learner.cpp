@@ -100,7 +100,7 @@ void Learner::restore(const LearnerState& state) {
   put(optimizer_.velocities(), state.velocities, layout.learned_end);
   put(optimizer_.averages(), state.averages, layout.learned_end);
   device_->upload<ops::Verdict>(optimizer_.verdict(), {&state.verdict, 1});
-  device_->run(ops::Narrow{{layout.matrices_end}, parameters_.values, parameters_.matrices});
+  device_->run(ops::Narrow{{layout.matrices_end / ops::kLanes}, parameters_.values, parameters_.matrices});
 }
 
 }  // namespace yagura::trainer

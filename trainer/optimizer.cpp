@@ -5,9 +5,11 @@
 namespace yagura::trainer {
 namespace {
 
-constexpr int kTaps = 9;
+using ops::kLanes;
+using ops::kTaps;
+
 // Every tower matrix is a whole number of these.
-constexpr int kMuonRun = kTaps * ops::kLanes * ops::kLanes;
+constexpr int kMuonRun = kTaps * kLanes * kLanes;
 
 }  // namespace
 
@@ -31,7 +33,7 @@ Optimizer::Optimizer(Device& device, const Parameters& parameters, const Method&
 
 void Optimizer::gather() {
   const Layout& layout = parameters_.layout;
-  device_.run(ops::Gather{{layout.size},
+  device_.run(ops::Gather{{layout.size / kLanes},
                           layout.matrices_end,
                           layout.learned_end,
                           1 / static_cast<float>(method_.parts),
@@ -45,7 +47,7 @@ void Optimizer::step() {
   const Layout& layout = parameters_.layout;
   const std::size_t runs = layout.size / Layout::kRun;
   device_.average({sums_, layout.learned_end});
-  device_.run(ops::SumRuns{{runs}, Layout::kRun, true, sums_, squares_});
+  device_.run(ops::SumSquares{{runs}, Layout::kRun / kLanes, sums_, squares_});
   device_.run(ops::Judge{{1},
                          static_cast<int>(layout.learned_end / Layout::kRun),
                          static_cast<int>(runs),
@@ -53,7 +55,7 @@ void Optimizer::step() {
                          squares_,
                          verdict_});
   const void* directions = method_.muon ? muon_directions() : nullptr;
-  device_.run(ops::Descend{{layout.learned_end},
+  device_.run(ops::Descend{{layout.learned_end / kLanes},
                            method_.muon ? layout.tower_end : 0,
                            layout.matrices_end,
                            method_.momentum,
@@ -85,17 +87,17 @@ const void* Optimizer::muon_directions() {
   const int size = rows * columns;
   const int count = static_cast<int>(tower / size);
 
-  device_.run(ops::MuonMomentum{{tower}, verdict_, sums_, velocities_});
-  device_.run(ops::SumRuns{{tower / kMuonRun}, kMuonRun, true, sums_, muon_.run_squares});
-  device_.run(ops::SumRuns{{tower / size}, size / kMuonRun, false, muon_.run_squares, muon_.squares});
-  device_.run(ops::Narrow{{tower}, sums_, muon_.x, muon_.squares, static_cast<std::uint32_t>(size)});
+  device_.run(ops::MuonMomentum{{tower / kLanes}, verdict_, sums_, velocities_});
+  device_.run(ops::SumSquares{{tower / kMuonRun}, kMuonRun / kLanes, sums_, muon_.run_squares});
+  device_.run(ops::SumRuns{{tower / size}, size / kMuonRun, muon_.run_squares, muon_.squares});
+  device_.run(ops::Narrow{{tower / kLanes}, sums_, muon_.x, muon_.squares, static_cast<std::uint32_t>(size / kLanes)});
   void* x = muon_.x;
   void* next = muon_.next_x;
   for (int i = 0; i < 5; ++i, std::swap(x, next)) {
     device_.multiply({{x}, {x, true}, muon_.gram, rows, rows, columns, 1, 0, count});
-    device_.run(ops::Copy{{tower / kTaps / ops::kLanes}, muon_.gram, muon_.polynomial});
+    device_.run(ops::Copy{{tower / kTaps / kLanes}, muon_.gram, muon_.polynomial});
     device_.multiply({{muon_.gram}, {muon_.gram}, muon_.polynomial, rows, rows, rows, kC, kB, count});
-    device_.run(ops::Copy{{tower / ops::kLanes}, x, next});
+    device_.run(ops::Copy{{tower / kLanes}, x, next});
     device_.multiply({{muon_.polynomial}, {x}, next, rows, columns, rows, 1, kA, count});
   }
   return x;

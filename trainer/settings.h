@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,11 @@ struct Settings {
 
 std::string to_json(const Settings& settings);
 
-// The first option, apart from paths, that is neither as in `stored` nor left at its default. Empty if there is none.
-std::string find_conflict(const Settings& given, const Settings& stored);
+// Whether the user typed an option, such as "--epochs".
+using WasTyped = std::function<bool(const std::string& option)>;
+
+// The first option, apart from paths, that was typed or is not at its default, and is not as in `stored`. Empty if
+// there is none.
+std::string find_conflict(const Settings& given, const Settings& stored, const WasTyped& was_typed = {});
 
 }  // namespace yagura::trainer

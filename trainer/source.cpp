@@ -1,25 +1,17 @@
 #include "trainer/source.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "shogi/hcpe_file.h"
 #include "shogi/labels.h"
-#include "shogi/movegen.h"
 #include "trainer/data/formats.h"
 
 namespace yagura::trainer {
 namespace {
 
-// Takes a value off the front of `bytes`, at any alignment.
-template <class T>
-T take(const char*& bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  bytes += sizeof value;
-  return value;
-}
+using base::take_bytes;
 
 void fill(Example& example, const shogi::BoardView& view, const shogi::Hcpe& record) {
   example.view = view;
@@ -36,6 +28,7 @@ class HcpeSource final : public Source {
 
   std::uint64_t size() const override { return file_.size(); }
   void read(std::uint64_t index, Example& example) const override { fill(example, file_.view(index), file_[index]); }
+  shogi::Position position(std::uint64_t index) const override { return file_.position(index); }
 
  private:
   shogi::HcpeFile file_;
@@ -49,6 +42,7 @@ class MemorySource final : public Source {
   void read(std::uint64_t index, Example& example) const override {
     fill(example, view_of(records_[index].position), records_[index]);
   }
+  shogi::Position position(std::uint64_t index) const override { return unpack(records_[index].position); }
 
  private:
   std::vector<shogi::Hcpe> records_;
@@ -66,17 +60,20 @@ class PsvSource final : public Source {
   std::uint64_t size() const override { return file_.bytes().size() / sizeof(shogi::Psv); }
 
   void read(std::uint64_t index, Example& example) const override {
-    const char* bytes = file_.bytes().data() + index * sizeof(shogi::Psv);
-    try {
-      const shogi::Hcpe record = shogi::to_hcpe(take<shogi::Psv>(bytes));
-      // Rescored psv data often has no moves.
-      fill(example, record.move ? view_of(validate(record)) : view_of(record.position), record);
-    } catch (const base::Error& error) {
-      base::fail("{}: record {}: {}", path_.string(), index + 1, error.what());
-    }
+    const auto [record, position] = decode(index);
+    fill(example, view_of(position), record);
   }
+  shogi::Position position(std::uint64_t index) const override { return decode(index).second; }
 
  private:
+  std::pair<shogi::Hcpe, shogi::Position> decode(std::uint64_t index) const try {
+    std::string_view bytes = file_.bytes().substr(index * sizeof(shogi::Psv));
+    const shogi::Hcpe record = shogi::to_hcpe(take_bytes<shogi::Psv>(bytes));
+    return {record, record.move ? validate(record) : unpack(record.position)};  // Rescored data often has no moves.
+  } catch (const base::Error& error) {
+    base::fail("{}: record {} is damaged: {}", path_.string(), index + 1, error.what());
+  }
+
   base::Path path_;
   base::MappedFile file_;
 };
@@ -90,30 +87,17 @@ class Hcpe3Source final : public Source {
     shogi::Hcpe3Game game;
     for (std::size_t offset = 0; reader.next(game); offset = reader.offset()) {
       if (marks_.empty() || size_ >= marks_.back().first + kSpacing) marks_.push_back({size_, offset});
-      for (const shogi::Hcpe3Move& move : game.moves) {
-        if (move.candidates.size() > shogi::kMaxLegalMoves) {
-          base::fail("{}: the game at byte {} has more candidates than there are legal moves", path.string(), offset);
-        }
-        size_ += move.candidates.empty() ? 0 : 1;
-      }
+      size_ += count_positions(game);
     }
   }
 
   std::uint64_t size() const override { return size_; }
   double eval_scale() const override { return 756.0865; }
 
-  void read(std::uint64_t index, Example& example) const override {
-    const Mark mark = *(std::ranges::upper_bound(marks_, index, {}, &Mark::first) - 1);
-    const char* bytes = file_.bytes().data() + mark.offset;
-    for (std::uint64_t ahead = index - mark.first;;) {
-      const auto game = take<GameHead>(bytes);
-      const char* first_ply = bytes;
-      for (int ply = 0; ply < game.moves; ++ply) {
-        const auto head = take<PlyHead>(bytes);
-        if (head.candidates > 0 && ahead-- == 0) return replay(game, first_ply, ply, example);
-        bytes += head.candidates * sizeof(shogi::MoveVisits);
-      }
-    }
+  void read(std::uint64_t index, Example& example) const override { find(index, example); }
+  shogi::Position position(std::uint64_t index) const override {
+    Example example;
+    return find(index, example);
   }
 
  private:
@@ -134,21 +118,36 @@ class Hcpe3Source final : public Source {
   };
   static_assert(sizeof(GameHead) == 36 && sizeof(PlyHead) == 6);
 
-  static void replay(const GameHead& game, const char* bytes, int plies, Example& example) {
-    shogi::Position position = shogi::unpack(game.start);
-    auto head = take<PlyHead>(bytes);
-    for (int ply = 0; ply < plies; ++ply) {
-      position.play(head.move);
-      bytes += head.candidates * sizeof(shogi::MoveVisits);
-      head = take<PlyHead>(bytes);
+  static PlyHead take_ply(std::string_view& bytes) {
+    const auto head = take_bytes<PlyHead>(bytes);
+    bytes.remove_prefix(head.candidates * sizeof(shogi::MoveVisits));
+    return head;
+  }
+
+  shogi::Position find(std::uint64_t index, Example& example) const {
+    const Mark mark = *(std::ranges::upper_bound(marks_, index, {}, &Mark::first) - 1);
+    std::string_view bytes = file_.bytes().substr(mark.offset);
+    for (std::uint64_t ahead = index - mark.first;;) {
+      const auto game = take_bytes<GameHead>(bytes);
+      const std::string_view plies = bytes;
+      for (int ply = 0; ply < game.moves; ++ply) {
+        if (take_ply(bytes).candidates > 0 && ahead-- == 0) return replay(game, plies, ply, example);
+      }
     }
+  }
+
+  static shogi::Position replay(const GameHead& game, std::string_view bytes, int plies, Example& example) {
+    shogi::Position position = shogi::unpack(game.start);
+    for (int ply = 0; ply < plies; ++ply) position.play(take_ply(bytes).move);
+    const auto head = take_bytes<PlyHead>(bytes);
     example.view = view_of(position);
     example.side = position.side_to_move();
     example.move = head.move;
     example.eval = head.eval;
     example.result = shogi::score_for(example.side, static_cast<shogi::Result>(game.result_bits & 3));
     example.candidates.resize(head.candidates);
-    for (shogi::MoveVisits& candidate : example.candidates) candidate = take<shogi::MoveVisits>(bytes);
+    for (shogi::MoveVisits& candidate : example.candidates) candidate = take_bytes<shogi::MoveVisits>(bytes);
+    return position;
   }
 
   base::MappedFile file_;

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "shogi/board_view.h"
 #include "shogi/hcpe3.h"
+#include "shogi/position.h"
 
 namespace yagura::trainer {
 
@@ -30,6 +31,8 @@ class Source {
   virtual std::uint64_t size() const = 0;
   // Reuses the example's storage. A damaged record is a base::Error that gives its place.
   virtual void read(std::uint64_t index, Example& example) const = 0;
+  // The whole position, which is slower than its view.
+  virtual shogi::Position position(std::uint64_t index) const = 0;
   // The eval at which the format's writers put the win rate at sigmoid(1).
   virtual double eval_scale() const { return 600; }
 };

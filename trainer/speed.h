@@ -1,6 +1,6 @@
 #pragma once
 
-// `yagura bench train`.
+// What `yagura bench` times with the trainer's libraries.
 
 #include <cstdint>
 #include <string>

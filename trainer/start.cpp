@@ -41,9 +41,9 @@ Start open_data(Checkpoint checkpoint) {
   return {std::move(checkpoint), std::move(data), std::move(test)};
 }
 
-Start resume(const Settings& given, Checkpoint saved) {
+Start resume(const Settings& given, Checkpoint saved, const WasTyped& was_typed) {
   Settings& stored = saved.run.settings;
-  if (const std::string conflict = find_conflict(given, stored); !conflict.empty()) {
+  if (const std::string conflict = find_conflict(given, stored, was_typed); !conflict.empty()) {
     base::fail("this run was started with {}; to train its network differently, start a new run with --init", conflict);
   }
   if (!given.data.empty()) stored.data = given.data;
@@ -80,10 +80,10 @@ weights::Network find_network(Settings settings) {
   return network;
 }
 
-Start find_start(const Settings& settings, std::optional<Checkpoint> saved) {
+Start find_start(const Settings& settings, std::optional<Checkpoint> saved, const WasTyped& was_typed) {
   Settings given = settings;
   if (!given.net.empty()) given.net = weights::parse_architecture(given.net).name();
-  return saved ? resume(given, std::move(*saved)) : begin(std::move(given));
+  return saved ? resume(given, std::move(*saved), was_typed) : begin(std::move(given));
 }
 
 }  // namespace yagura::trainer

@@ -18,6 +18,6 @@ struct Start {
 weights::Network find_network(Settings settings);
 
 // Opens the data, and makes step 0 of a new run or checks that `saved` is of the run that `settings` ask for.
-Start find_start(const Settings& settings, std::optional<Checkpoint> saved);
+Start find_start(const Settings& settings, std::optional<Checkpoint> saved, const WasTyped& was_typed);
 
 }  // namespace yagura::trainer

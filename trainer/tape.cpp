@@ -7,10 +7,8 @@
 namespace yagura::trainer {
 namespace {
 
-constexpr int kConvolutionTaps = 9;
-
 // Of a layer's input, seen as a matrix.
-int input_width(const Slot& slot) { return slot.taps == kConvolutionTaps ? ops::padded(slot.inputs) : slot.width(); }
+int input_width(const Slot& slot) { return slot.taps == ops::kTaps ? ops::padded(slot.inputs) : slot.width(); }
 int rows_of(const Value& value, int width) { return static_cast<int>(value.size / width); }
 
 }  // namespace
@@ -60,7 +58,7 @@ void Tape::apply(const Term& term, Value& y, bool add) {
   void* weights = parameters_.matrices + slot.offset * device_.scalar_bytes();
   const int inputs = input_width(slot);
   const int outputs = slot.height();
-  if (slot.taps == kConvolutionTaps) {
+  if (slot.taps == ops::kTaps) {
     device_.convolve({Convolution::kOutput, term.x.data, weights, y.data, boards_, inputs, outputs, add});
   } else {
     device_.multiply(
@@ -77,15 +75,17 @@ void Tape::pull_back(const Term& term, const Value& y) {
   Value& x = term.x;
   const bool add = x.gradient != nullptr;
   if (!x.constant && !add) x.gradient = borrow(x.size);
-  if (slot.taps == kConvolutionTaps) {
-    if (!x.constant) {
-      device_.convolve({Convolution::kInputGradient, x.gradient, weights, y.gradient, boards_, inputs, outputs, add});
-    }
+  // The input's gradient comes last, so that the next pass finds it in the cache.
+  if (slot.taps == ops::kTaps) {
     device_.convolve({Convolution::kWeightGradient, x.data, gradient, y.gradient, boards_, inputs, outputs});
+    if (x.constant) return;
+    if (slot.offset >= parameters_.layout.tower_end) throw std::logic_error("only the tower's weights are reversed");
+    void* reversed = reversed_ + slot.offset * device_.scalar_bytes();
+    device_.convolve({Convolution::kOutput, y.gradient, reversed, x.gradient, boards_, outputs, inputs, add});
   } else {
     const int rows = rows_of(y, outputs);
-    if (!x.constant) device_.multiply({{y.gradient}, {weights}, x.gradient, rows, inputs, outputs, 1, add ? 1.F : 0.F});
     device_.multiply({{y.gradient, true}, {x.data}, gradient, outputs, inputs, rows});
+    if (!x.constant) device_.multiply({{y.gradient}, {weights}, x.gradient, rows, inputs, outputs, 1, add ? 1.F : 0.F});
   }
 }
 
@@ -187,6 +187,9 @@ void Tape::forward(bool training) {
 }
 
 void Tape::backward() {
+  const Layout& layout = parameters_.layout;
+  const auto groups = static_cast<unsigned>(layout.tower_channels / ops::kLanes);
+  device_.run(ops::Reverse{{layout.tower_end / ops::kLanes / ops::kLanes}, groups, parameters_.matrices, reversed_});
   std::for_each(backward_.rbegin(), backward_.rend(), [](const auto& op) { op(); });
 }
 

@@ -29,7 +29,10 @@ class Tape {
   };
 
   Tape(Device& device, const Parameters& parameters, int boards)
-      : device_(device), parameters_(parameters), boards_(boards) {}
+      : device_(device),
+        parameters_(parameters),
+        boards_(boards),
+        reversed_(device.allocate_scalars(parameters.layout.tower_end)) {}
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
 
@@ -69,6 +72,7 @@ class Tape {
   Device& device_;
   const Parameters& parameters_;
   int boards_;
+  std::byte* reversed_;  // The tower's weights, as its backward pass takes them.
   bool training_ = false;
   std::deque<Value> values_;
   std::vector<Spare> spares_;

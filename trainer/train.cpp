@@ -233,7 +233,7 @@ class Run {
 }  // namespace
 
 Outcome train(const Settings& settings, const Session& session, Ranks& ranks) {
-  Start start = find_start(settings, RunFolder(session.folder).open(session.resume));
+  Start start = find_start(settings, RunFolder(session.folder).open(session.resume), session.was_typed);
   return Run(start, session, ranks).go();
 }
 

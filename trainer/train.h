@@ -21,6 +21,7 @@ struct Session {
   double checkpoint_minutes = 10;
   bool quiet = false;  // No progress or notes on standard error.
 
+  WasTyped was_typed;                              // Like the next two, may be empty.
   std::function<bool()> stop;                      // Asked between steps; true ends the run with a checkpoint.
   std::function<void(const Metrics&)> on_metrics;  // Called on the first rank.
 };

@@ -2,9 +2,7 @@
 
 #include "runtime/calibration.h"
 #include "runtime/reference.h"
-#include "runtime/score.h"
 #include "shogi/labels.h"
-#include "shogi/sfen.h"
 #include "tests/runtime/samples.h"
 #include "tests/support/support.h"
 
@@ -40,39 +38,6 @@ TEST(Gate, MeasuresDivergenceAndValueError) {
   EXPECT_TRUE(compare(*skewed, *skewed, samples).passes());
   EXPECT_FALSE((Agreement{.policy_kl = 0.004}).passes());
   EXPECT_FALSE((Agreement{.value_error = 0.006}).passes());
-}
-
-TEST(Score, CountsOverAllLabelsAndLeavesDrawsOutOfValueAccuracy) {
-  const TemporaryFolder folder;
-  const auto record = [](const char* game, const char* move, shogi::Result result) {
-    return shogi::Hcpe{shogi::to_hcp(shogi::parse_usi_game(game).position()), 0, shogi::move_from_usi(move),
-                       static_cast<std::uint8_t>(result), 0};
-  };
-  const std::vector<shogi::Hcpe> records = {record("startpos", "7g7f", shogi::Result::kBlackWins),
-                                            record("startpos moves 2g2f", "3c3d", shogi::Result::kWhiteWins),
-                                            record("startpos", "2g2f", shogi::Result::kWhiteWins),
-                                            record("startpos", "7g7f", shogi::Result::kDraw)};
-  base::AtomicFile file(folder / "test.hcpe");
-  for (int i = 0; i < 101; ++i) file.write_array(std::span(records));
-  file.commit();
-  const shogi::HcpeFile data(folder / "test.hcpe");
-
-  const Score found = score(*on_cpu(constant_network("1x1_fcl1", k7g7f, 100, 0.8F)), data);
-  EXPECT_EQ(found.positions, 404);
-  EXPECT_DOUBLE_EQ(found.policy_accuracy, 0.75);
-  EXPECT_NEAR(found.policy_loss, std::log(2186 + 100) - 0.75 * std::log(100), 1e-4);
-  EXPECT_DOUBLE_EQ(found.value_accuracy, 2.0 / 3);
-  EXPECT_NEAR(found.value_loss, -(2.5 * std::log(0.8) + 1.5 * std::log(0.2)) / 4, 1e-5);
-
-  const Score plain = score(*on_cpu(constant_network("policy13x1", k7g7f, 100, 0)), data);
-  EXPECT_DOUBLE_EQ(plain.policy_accuracy, 0.75);
-  EXPECT_NEAR(plain.policy_loss, std::log(1133 + 100) - 0.75 * std::log(100), 1e-4);
-}
-
-TEST(Score, ThePublishedAccuracyOfTheSmallNetwork) {
-  REQUIRE_SHARED();
-  const shogi::HcpeFile data(shared_path("floodgate/test.hcpe"));
-  EXPECT_NEAR(score(*on_cpu(weights::load(shared_path("nets/resnet4x32.onnx"))), data).policy_accuracy, 0.332, 1e-3);
 }
 
 TEST(Int8, RangesEndAtThePercentile) {

@@ -1,9 +1,9 @@
 // Each folder here holds files as a release wrote them. They are never rewritten: every later release must open them.
 
 #include "runtime/open.h"
-#include "runtime/score.h"
 #include "tests/support/support.h"
 #include "trainer/reinforce/ledger.h"
+#include "trainer/score.h"
 #include "trainer/train.h"
 #include "weights/network.h"
 
@@ -16,9 +16,9 @@ TEST(Release01, ANetworkScoresItsDataAsItDid) {
   const weights::Network network = weights::load(stored("network.safetensors"));
   EXPECT_EQ(network.int8_ranges.size(), 2);
   const auto evaluator = runtime::open_evaluator(network, {.device = "cpu"});
-  const runtime::Score score = runtime::score(*evaluator, shogi::HcpeFile(stored("data.hcpe")));
-  EXPECT_NEAR(score.policy_loss, 0.22218, 1e-4);
-  EXPECT_NEAR(score.value_loss, 0.34622, 1e-4);
+  const trainer::Score score = trainer::score(*evaluator, {stored("data.hcpe")});
+  EXPECT_NEAR(score.policy_loss.value_or(0), 0.22218, 1e-4);
+  EXPECT_NEAR(score.value_loss.value_or(0), 0.34622, 1e-4);
 }
 
 TEST(Release01, ACheckpointResumes) {

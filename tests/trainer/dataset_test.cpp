@@ -3,10 +3,13 @@
 #include <cstring>
 #include <set>
 
+#include "runtime/open.h"
 #include "shogi/labels.h"
 #include "shogi/movegen.h"
+#include "shogi/sfen.h"
 #include "tests/trainer/fixtures.h"
 #include "trainer/evals.h"
+#include "trainer/score.h"
 #include "trainer/shuffle.h"
 
 namespace yagura::trainer {
@@ -139,6 +142,7 @@ TEST_F(Data, TakesSoftTargetsFromHcpe3) {
     append_hcpe3(bytes, game);
   }
   base::write_file(folder / "a.hcpe3", bytes);
+  EXPECT_EQ(to_hcp(Dataset({folder / "a.hcpe3"}, {}, kResNet).position(trained.size() - 1)), to_hcp(trained.back()));
   for (const auto& [temperature, share] : {std::pair(1.0, 0.75), std::pair(0.5, 0.9)}) {
     const Batch batch =
         all_of(Dataset({folder / "a.hcpe3"}, {.eval_mix = 1, .visit_temperature = temperature}, kResNet));
@@ -180,6 +184,48 @@ TEST_F(Data, StopsAtEvalsFromBlacksViewAndNamesTheOption) {
   const Batch expected = all_of(Dataset({movers, movers}, {}, kResNet));
   const Batch batch = all_of(Dataset({movers, blacks}, {.black_view_evals = true}, kResNet));
   EXPECT_TRUE(std::ranges::equal(batch.targets, expected.targets, {}, &ops::Target::value, &ops::Target::value));
+}
+
+// Ignores the position: 7g7f has 100 times the probability of each other label, and the win rate is 0.8.
+std::unique_ptr<runtime::Evaluator> constant_evaluator(std::string_view name) {
+  constexpr int k7g7f = 59;  // Both as dlshogi's label and as a pawn to 7f.
+  weights::Network network = test_network(name);
+  for (auto& [tensor_name, tensor] : network.tensors) std::ranges::fill(tensor.values, 0.0F);
+  network["policy.bias"][k7g7f] = std::log(100.0F);
+  if (network.tensors.contains("value.output.bias")) network["value.output.bias"][0] = std::log(4.0F);
+  return runtime::open_evaluator(network, {.device = "cpu"});
+}
+
+TEST_F(Data, ScoresCountAllLabelsAndLeaveDrawsOutOfValueAccuracy) {
+  const auto record = [](const char* game, const char* move, shogi::Result result) {
+    return shogi::Hcpe{shogi::to_hcp(shogi::parse_usi_game(game).position()), 0, shogi::move_from_usi(move),
+                       static_cast<std::uint8_t>(result), 0};
+  };
+  const std::vector<shogi::Hcpe> records = {record("startpos", "7g7f", shogi::Result::kBlackWins),
+                                            record("startpos moves 2g2f", "3c3d", shogi::Result::kWhiteWins),
+                                            record("startpos", "2g2f", shogi::Result::kWhiteWins),
+                                            record("startpos", "7g7f", shogi::Result::kDraw)};
+  std::vector<shogi::Psv> packed(400);
+  for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = to_psv(records[i % 4]);
+  const std::vector files = {write("a.hcpe", records), write("b.psv", packed)};
+
+  const Score found = score(*constant_evaluator("1x1_fcl1"), files);
+  EXPECT_EQ(found.positions, 404);
+  EXPECT_EQ(found.policy_accuracy, 0.75);
+  EXPECT_NEAR(found.policy_loss.value_or(0), std::log(2186 + 100) - 0.75 * std::log(100), 1e-4);
+  EXPECT_EQ(found.value_accuracy, 2.0 / 3);
+  EXPECT_NEAR(found.value_loss.value_or(0), -(2.5 * std::log(0.8) + 1.5 * std::log(0.2)) / 4, 1e-5);
+
+  const Score plain = score(*constant_evaluator("policy13x1"), files);
+  EXPECT_EQ(plain.policy_accuracy, 0.75);
+  EXPECT_NEAR(plain.policy_loss.value_or(0), std::log(1133 + 100) - 0.75 * std::log(100), 1e-4);
+}
+
+TEST(Score, ThePublishedAccuracyOfTheSmallNetwork) {
+  REQUIRE_SHARED();
+  const auto evaluator =
+      runtime::open_evaluator(tests::shared_path("nets/resnet4x32.onnx").string(), {.device = "cpu"});
+  EXPECT_NEAR(score(*evaluator, {tests::shared_path("floodgate/test.hcpe")}).policy_accuracy.value_or(0), 0.332, 1e-3);
 }
 
 }  // namespace

@@ -84,6 +84,14 @@ TEST(Learner, TestsTheNetworkThatInferenceRuns) {
   }
 }
 
+TEST(Learner, SharesTheCreditAmongMovesThatTie) {
+  weights::Network network = test_network("1x8_fcl8");
+  for (const char* name : {"policy.conv.weight", "policy.bias"}) std::ranges::fill(network[name], 0.0F);
+  Cpu cpu(network, {}, 1);
+  cpu.learner.test(test_batch(1));
+  EXPECT_NEAR(cpu.learner.take_scores().sums[Scores::kRightMoves], 1.0 / 2187, 1e-9);
+}
+
 TEST(Optimizer, TakesClippedNesterovStepsAndTracksStatistics) {
   const weights::Network network = test_network("1x8_fcl8");
   Cpu cpu(network, {.decay = 0.01F, .clip = 0.5F}, 4);

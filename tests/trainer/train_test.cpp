@@ -87,6 +87,9 @@ TEST_F(Train, KeepsEarlierRunsAndRefusesToResumeAnotherOne) {
   train(settings, stopping("run", 2), alone);
   EXPECT_TRUE(fails_with([&] { train(settings, session("run"), alone); }, "--resume"));
   EXPECT_TRUE(fails_with([&] { train({.weight_decay = 0.5}, session("run", true), alone); }, "--weight-decay"));
+  Session typed = session("run", true);
+  typed.was_typed = [](const std::string& option) { return option == "--epochs"; };
+  EXPECT_TRUE(fails_with([&] { train({.epochs = 1}, typed, alone); }, "--epochs 2"));
   EXPECT_TRUE(fails_with([&] { train({.data = {write("other.hcpe", 48, 9)}}, session("run", true), alone); },
                          "other training data"));
   base::write_file(folder / "mine/model.safetensors", "mine");

@@ -10,7 +10,8 @@ using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 using View = Eigen::Map<Matrix>;
 using ConstView = Eigen::Map<const Matrix>;
 
-constexpr int kTaps = 9;
+using ops::kTaps;
+
 constexpr int kBoardsAtOnce = 4;  // Their patches stay in the cache.
 
 struct Span {
@@ -54,41 +55,30 @@ void multiply_rows(const Product& product, Span rows) {
 
 void multiply_whole(const Product& product) { multiply_rows(product, {0, product.rows}); }
 
-// Calls visit(place in the patches, place in the boards) for each tap that is on its board. A patch is the nine
-// neighbours of a square, side by side.
-template <class Visit>
-void each_tap(int boards, std::size_t channels, Visit visit) {
+// A patch is the nine neighbours of a square, side by side. Those off the board are left as they are.
+void gather_patches(const float* input, int boards, std::size_t channels, float* patches) {
   for (int row = 0; row < boards * ops::kSquares; ++row) {
     const int square = row % ops::kSquares;
     for (int tap = 0; tap < kTaps; ++tap) {
       const int across = tap / 3 - 1;
       const int down = tap % 3 - 1;
       if (!shogi::planes::on_board(square / 9 + across, square % 9 + down)) continue;
-      visit((row * kTaps + tap) * channels, (row + across * 9 + down) * channels);
+      std::copy_n(input + (row + across * 9 + down) * channels, channels, patches + (row * kTaps + tap) * channels);
     }
   }
 }
 
-// `patches` holds zeros off the board, unless the input's gradient is wanted. The weights' gradient is added.
+// `patches` holds zeros off the board. The weights' gradient is added.
 void convolve_boards(const Convolution& convolution, Span boards, float* patches, float* weights) {
   const std::size_t channels = convolution.inputs;
   const std::size_t first_row = static_cast<std::size_t>(boards.first) * ops::kSquares;
-  float* input = static_cast<float*>(convolution.input) + first_row * channels;
+  const float* input = static_cast<float*>(convolution.input) + first_row * channels;
   float* output = static_cast<float*>(convolution.output) + first_row * convolution.outputs;
   const int rows = boards.count * ops::kSquares;
   const int patch = kTaps * convolution.inputs;
   const float beta = convolution.add ? 1 : 0;
 
-  if (convolution.wanted == Convolution::kInputGradient) {
-    multiply_whole({{output}, {weights}, patches, rows, patch, convolution.outputs});
-    scale(input, rows * channels, beta);
-    each_tap(boards.count, channels, [&](std::size_t from, std::size_t to) {
-      for (std::size_t i = 0; i < channels; ++i) input[to + i] += patches[from + i];
-    });
-    return;
-  }
-  each_tap(boards.count, channels,
-           [&](std::size_t to, std::size_t from) { std::copy_n(input + from, channels, patches + to); });
+  gather_patches(input, boards.count, channels, patches);
   if (convolution.wanted == Convolution::kOutput) {
     multiply_whole({{patches}, {weights, true}, output, rows, convolution.outputs, patch, 1, beta});
   } else {

@@ -6,6 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/error.h"
+#include "trainer/cuda/convolutions.h"
 #include "trainer/cuda/passes.h"
 #include "trainer/cuda/products.h"
 #include "trainer/ranks.h"
@@ -46,7 +48,11 @@ class Communicator {
     if (ranks.index() == 0) nccl_.call(nccl_.make_id, &id);
     ranks.broadcast(id.bytes);
     void* handle = nullptr;
-    nccl_.call(nccl_.join, &handle, ranks.count(), id, ranks.index());
+    try {
+      nccl_.call(nccl_.join, &handle, ranks.count(), id, ranks.index());
+    } catch (const base::Error& error) {
+      base::fail("{}; each rank needs a GPU of its own, and NCCL_DEBUG=WARN tells more", error.what());
+    }
     handle_.reset(handle);
   }
 
@@ -63,7 +69,10 @@ class Communicator {
 class Gpu final : public Device {
  public:
   Gpu(const kernels::DeviceInfo& info, Ranks& ranks, const Finder& find)
-      : name_(info.name), passes_(*this, stream_, info.multiprocessors), products_(*this, stream_, find) {
+      : name_(info.name),
+        passes_(*this, stream_, info.multiprocessors),
+        products_(*this, stream_, find),
+        convolutions_(stream_, find) {
     if (ranks.count() > 1) communicator_.emplace(ranks, find);
   }
 
@@ -72,12 +81,12 @@ class Gpu final : public Device {
 
   void run(const Pass& pass) override { passes_.launch(pass); }
   void multiply(const Product& product) override { products_.multiply(product); }
-  void convolve(const Convolution& convolution) override { products_.convolve(convolution); }
+  void convolve(const Convolution& convolution) override { convolutions_.run(convolution); }
   void average(std::span<float> values) override {
     if (communicator_) communicator_->average(values, stream_);
   }
 
-  // The first call runs as it comes, since it allocates, times algorithms and loads the libraries' kernels.
+  // The first call runs as it comes, since it allocates, and loads and times the libraries' kernels.
   std::function<void()> record(std::function<void()> work) override {
     return [this, work = std::move(work), warm = false, graph = std::shared_ptr<kernels::Graph>()]() mutable {
       if (!std::exchange(warm, true)) return work();
@@ -102,6 +111,7 @@ class Gpu final : public Device {
   Staging staging_;
   Passes passes_;
   Products products_;
+  Convolutions convolutions_;
   std::optional<Communicator> communicator_;
 };
 

@@ -76,7 +76,8 @@ __global__ void __launch_bounds__(Warp::kSize) run_teams(const Kind pass) {
 template <class Kind>
 __global__ void __launch_bounds__(kColumnThreads, kColumnBlocksEach)
     run_columns(const Kind pass, int tile, Float2* partials) {
-  constexpr int kRowsAhead = std::same_as<Kind, ops::Moments> ? 8 : std::same_as<Kind, ops::AffineSums> ? 3 : 4;
+  // As many as fit in the registers.
+  constexpr int kRowsAhead = std::same_as<Kind, ops::AffineSums> ? 3 : std::same_as<Kind, ops::NormGradient> ? 4 : 8;
   const int thread = static_cast<int>(threadIdx.x);
   const int block = static_cast<int>(blockIdx.x);
   const int blocks = static_cast<int>(gridDim.x);

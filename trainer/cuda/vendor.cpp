@@ -27,21 +27,14 @@ void fail_call(const char* name, const char* cause) { base::fail("GPU: {} failed
 Cudnn::Cudnn(const Finder& find)
     : Functions(find, "cudnnGetErrorString"),
       create(find, "cudnnCreate"),
-      create_tensor(find, "cudnnCreateTensorDescriptor"),
-      create_filter(find, "cudnnCreateFilterDescriptor"),
-      create_convolution(find, "cudnnCreateConvolutionDescriptor"),
       destroy(find, "cudnnDestroy"),
-      destroy_tensor(find, "cudnnDestroyTensorDescriptor"),
-      destroy_filter(find, "cudnnDestroyFilterDescriptor"),
-      destroy_convolution(find, "cudnnDestroyConvolutionDescriptor"),
       set_stream(find, "cudnnSetStream"),
-      set_tensor(find, "cudnnSetTensor4dDescriptor"),
-      set_filter(find, "cudnnSetFilter4dDescriptor"),
-      set_convolution(find, "cudnnSetConvolution2dDescriptor"),
-      set_math(find, "cudnnSetConvolutionMathType"),
-      directions{{{{find, "cudnnFindConvolutionForwardAlgorithm"}, {find, "cudnnConvolutionForward"}},
-                  {{find, "cudnnFindConvolutionBackwardDataAlgorithm"}, {find, "cudnnConvolutionBackwardData"}},
-                  {{find, "cudnnFindConvolutionBackwardFilterAlgorithm"}, {find, "cudnnConvolutionBackwardFilter"}}}} {}
+      create_descriptor(find, "cudnnBackendCreateDescriptor"),
+      destroy_descriptor(find, "cudnnBackendDestroyDescriptor"),
+      set(find, "cudnnBackendSetAttribute"),
+      get(find, "cudnnBackendGetAttribute"),
+      finalize(find, "cudnnBackendFinalize"),
+      execute(find, "cudnnBackendExecute") {}
 
 Cublas::Cublas(const Finder& find)
     : Functions(find, "cublasGetStatusString"),

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -57,41 +58,51 @@ Owned make(const Api& api, const Create& create, const Destroy& destroy) {
   return {handle, destroy.address};
 }
 
+// Everything is a descriptor of some kind, with attributes that have a name and a type.
 struct Cudnn : Functions<Library::kCudnn> {
-  static constexpr int kNhwc = 1;
   static constexpr int kFloat = 0;
   static constexpr int kHalf = 2;
   static constexpr int kCrossCorrelation = 1;
-  static constexpr int kTensorOpMath = 1;
+  static constexpr int kAdd = 0;
+  static constexpr int kRelu = 100;
+  static constexpr int kFallbackAdvice = 2;
+  static constexpr int kQuickAdvice = 3;
 
-  struct Timing {
-    int algorithm;
-    int status;
-    float milliseconds;
-    std::size_t workspace_bytes;
-    int determinism;
-    int math;
-    std::array<int, 3> reserved;
+  // clang-format off
+  enum Kind : int {  // cudnnBackendDescriptorType_t
+    kPointwise = 0, kWindow = 1, kConfiguration = 3, kHeuristics = 4, kPlan = 5, kForwardOperation = 10,
+    kFilterOperation = 11, kPointwiseOperation = 13, kGraph = 15, kArguments = 16, kTensor = 17,
   };
-
-  // The three directions take their arguments alike: two tensors in, the convolution, and one tensor out.
-  struct Direction {
-    Function<void*, void*, void*, void*, void*, int, int*, Timing*> time;
-    Function<void*, const float*, void*, const void*, void*, const void*, void*, int, void*, std::size_t, const float*,
-             void*, void*>
-        run;
+  enum Type : int {  // cudnnBackendAttributeType_t
+    kHandle = 0, kDataType = 1, kBoolean = 2, kInt64 = 3, kSingle = 4, kPointer = 6, kConvolutionMode = 7,
+    kAdviceMode = 8, kArithmetic = 14, kDescriptor = 15,
   };
+  enum Name : int {  // cudnnBackendAttributeName_t
+    kPointwiseMode = 0, kPointwiseType,
+    kWindowSums = 100, kWindowMode, kWindowDilations, kWindowStrides, kWindowPaddingAfter, kWindowPaddingBefore,
+    kWindowAxes,
+    kHeuristicsMode = 200, kHeuristicsGraph, kHeuristicsResults,
+    kPlanHandle = 400, kPlanConfiguration, kPlanWorkspace,
+    kForwardAlpha = 700, kForwardBeta, kForwardWindow, kForwardW, kForwardX, kForwardY,
+    kFilterAlpha = 712, kFilterBeta, kFilterWindow, kFilterDw, kFilterX, kFilterDy,
+    kPointwiseOf = 750, kPointwiseX, kPointwiseB, kPointwiseY,
+    kGraphHandle = 800, kGraphOperations,
+    kTensorAlignment = 900, kTensorType, kTensorShape, kTensorStrides, kTensorId = 906, kTensorVirtual,
+    kArgumentIds = 1000, kArgumentData, kArgumentWorkspace = 1003,
+  };
+  // clang-format on
 
   explicit Cudnn(const Finder& find);
 
-  Function<void**> create, create_tensor, create_filter, create_convolution;
-  Function<void*> destroy, destroy_tensor, destroy_filter, destroy_convolution;
+  Function<void**> create;
+  Function<void*> destroy;
   Function<void*, void*> set_stream;
-  Function<void*, int, int, int, int, int, int> set_tensor;  // Format, type, N, C, H, W.
-  Function<void*, int, int, int, int, int, int> set_filter;  // Type, format, K, C, H, W.
-  Function<void*, int, int, int, int, int, int, int, int> set_convolution;
-  Function<void*, int> set_math;
-  std::array<Direction, 3> directions;  // By Convolution::Wanted.
+  Function<Kind, void**> create_descriptor;
+  Function<void*> destroy_descriptor;
+  Function<void*, Name, Type, std::int64_t, const void*> set;
+  Function<void*, Name, Type, std::int64_t, std::int64_t*, void*> get;  // Room, count, values.
+  Function<void*> finalize;
+  Function<void*, void*, void*> execute;  // Handle, plan, arguments.
 };
 
 struct Cublas : Functions<Library::kCublas> {

@@ -15,7 +15,7 @@ struct TowerTrial {
   double seconds = 1;
 };
 
-// Milliseconds for one batch in a CUDA graph, with the faster of fp16 and fp32 sums.
+// Milliseconds for one batch in a CUDA graph, with fp32 sums: cuDNN fuses no others.
 double time_cudnn_tower(const TowerTrial& trial, const Finder& find = find_installed);
 
 }  // namespace yagura::trainer::cuda

@@ -71,13 +71,6 @@ struct AffineLayer : ColumnPass {
   const void* skip;  // Or null.
 
   template <class S>
-  struct Inputs {
-    Group<S> x;
-    Group<S> skip;
-    Group<S> gradient;
-  };
-
-  template <class S>
   YAGURA_PASS Inputs<S> read_with(const void* gradient, std::size_t at) const {
     Inputs<S> inputs{fetch<S>(x, at), {}, {}};
     if (skip != nullptr) inputs.skip = fetch<S>(skip, at);

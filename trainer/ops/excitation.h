@@ -10,8 +10,17 @@ namespace yagura::trainer::ops {
 struct BoardPass : ItemPass {
   std::size_t groups;  // In a row.
 
-  YAGURA_PASS std::size_t place(std::size_t item, int square) const {
-    return (item / groups * kSquares + square) * groups + item % groups;
+  // Calls visit(place, read(place)) for the item's squares. There are too few items to keep a GPU's memory busy unless
+  // each reads several squares ahead.
+  template <int kAhead = 9, class Read, class Visit>
+  YAGURA_PASS void each_square(std::size_t item, Read read, Visit visit) const {
+    static_assert(kSquares % kAhead == 0);
+    std::size_t at = item / groups * kSquares * groups + item % groups;
+    for (int square = 0; square < kSquares; square += kAhead, at += kAhead * groups) {
+      decltype(read(at)) inputs[kAhead];
+      for (int i = 0; i < kAhead; ++i) inputs[i] = read(at + i * groups);
+      for (int i = 0; i < kAhead; ++i) visit(at + i * groups, inputs[i]);
+    }
   }
 };
 
@@ -23,7 +32,9 @@ struct Pool : BoardPass {
   template <class S>
   YAGURA_PASS void run(std::size_t item) const {
     Lanes sum{};
-    for (int square = 0; square < kSquares; ++square) sum = sum + load<S>(x, place(item, square));
+    each_square(
+        item, [&](std::size_t at) { return fetch<S>(x, at); },
+        [&](std::size_t /*at*/, const Group<S>& input) { sum = sum + input.wide(); });
     store<S>(means, item, sum * (1.0F / kSquares));
   }
 };
@@ -36,10 +47,9 @@ struct PoolGradient : BoardPass {
   template <class S>
   YAGURA_PASS void run(std::size_t item) const {
     const Lanes share = load<S>(means_gradient, item) * (1.0F / kSquares);
-    for (int square = 0; square < kSquares; ++square) {
-      const std::size_t at = place(item, square);
-      store<S>(x_gradient, at, load<S>(x_gradient, at) + share);
-    }
+    each_square(
+        item, [&](std::size_t at) { return fetch<S>(x_gradient, at); },
+        [&](std::size_t at, const Group<S>& before) { store<S>(x_gradient, at, before.wide() + share); });
   }
 };
 
@@ -54,10 +64,10 @@ struct Excite : BoardPass {
   template <class S>
   YAGURA_PASS void run(std::size_t item) const {
     const Lanes gate = sigmoid(load<S>(gates, item));
-    for (int square = 0; square < kSquares; ++square) {
-      const std::size_t at = place(item, square);
-      store<S>(y, at, activate(activation, load<S>(x, at) * gate + load<S>(skip, at)));
-    }
+    const auto read = [&](std::size_t at) { return Inputs<S>{fetch<S>(x, at), fetch<S>(skip, at), {}}; };
+    each_square(item, read, [&](std::size_t at, const Inputs<S>& inputs) {
+      store<S>(y, at, activate(activation, inputs.x.wide() * gate + inputs.skip.wide()));
+    });
   }
 };
 
@@ -70,14 +80,16 @@ struct ExciteGradient : Excite {
   YAGURA_PASS void run(std::size_t item) const {
     const Lanes gate = sigmoid(load<S>(gates, item));
     Lanes sum{};
-    for (int square = 0; square < kSquares; ++square) {
-      const std::size_t at = place(item, square);
-      const Lanes input = load<S>(x, at);
-      const Lanes inner = pull_back(activation, input * gate + load<S>(skip, at), load<S>(gradient, at));
+    const auto read = [&](std::size_t at) {
+      return Inputs<S>{fetch<S>(x, at), fetch<S>(skip, at), fetch<S>(gradient, at)};
+    };
+    each_square<3>(item, read, [&](std::size_t at, const Inputs<S>& inputs) {
+      const Lanes input = inputs.x.wide();
+      const Lanes inner = pull_back(activation, input * gate + inputs.skip.wide(), inputs.gradient.wide());
       store<S>(gradient, at, inner);
       store<S>(x_gradient, at, inner * gate);
       sum = sum + inner * input;
-    }
+    });
     store<S>(gates_gradient, item, sum * (gate - gate * gate));
   }
 };

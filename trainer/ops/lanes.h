@@ -18,6 +18,7 @@ namespace yagura::trainer::ops {
 
 constexpr int kLanes = 8;
 constexpr int kSquares = 81;
+constexpr int kTaps = 9;  // Of a 3x3 convolution.
 
 constexpr int padded(int channels) { return (channels + kLanes - 1) / kLanes * kLanes; }
 
@@ -68,6 +69,14 @@ template <class S>
 YAGURA_PASS void store(void* matrix, std::size_t group, const Lanes& values) {
   static_cast<Group<S>*>(matrix)[group] = Group<S>::narrow(values);
 }
+
+// What a layer with a skip connection reads at one place.
+template <class S>
+struct Inputs {
+  Group<S> x;
+  Group<S> skip;
+  Group<S> gradient;
+};
 
 enum class Activation { kNone, kRelu, kSwish };
 
@@ -123,22 +132,27 @@ struct Pairs {
 };
 
 // Takes a column pass over every `stride`-th row from `row` to `end`, in one group of columns. Reading several rows
-// before writing any keeps enough loads in flight to fill a GPU's memory bus.
+// before writing any keeps enough loads in flight to fill a GPU's memory bus. A thread has only some 30 rows, so the
+// last few are read together too, and the first before the constants.
 template <class S, int kAhead, class Pass>
 YAGURA_PASS Pairs walk(const Pass& pass, int group, int row, int end, int stride) {
-  const auto constants = pass.constants(group);
   // Passes that sum go from the last row up, and the others down, so each starts on what is still in the cache.
   const std::ptrdiff_t groups = pass.columns / kLanes;
   const std::ptrdiff_t step = (Pass::kSums ? -stride : stride) * groups;
   std::ptrdiff_t at = (Pass::kSums ? pass.rows - 1 - row : row) * groups + group;
+  decltype(pass.template read<S>(at)) inputs[kAhead]{};
+  const auto read_ahead = [&] {
+    for (int i = 0; i < kAhead; ++i) {
+      if (row + i * stride < end) inputs[i] = pass.template read<S>(at + i * step);
+    }
+  };
+  read_ahead();
+  const auto constants = pass.constants(group);
   Pairs sums{};
-  for (; row + (kAhead - 1) * stride < end; row += kAhead * stride, at += kAhead * step) {
-    decltype(pass.template read<S>(at)) inputs[kAhead];
-    for (int i = 0; i < kAhead; ++i) inputs[i] = pass.template read<S>(at + i * step);
-    for (int i = 0; i < kAhead; ++i) pass.template visit<S>(at + i * step, constants, inputs[i], sums);
-  }
-  if constexpr (kAhead > 1) {
-    for (; row < end; row += stride, at += step) pass.template visit<S>(at, constants, pass.template read<S>(at), sums);
+  for (; row < end; row += kAhead * stride, at += kAhead * step, read_ahead()) {
+    for (int i = 0; i < kAhead; ++i) {
+      if (row + i * stride < end) pass.template visit<S>(at + i * step, constants, inputs[i], sums);
+    }
   }
   return sums;
 }

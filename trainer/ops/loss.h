@@ -70,7 +70,12 @@ struct Loss : TeamPass {
     for (int i = team.lane(); i < size; i += Team::kSize) top = fmaxf(top, logit(i));
     top = team.max(top);
     float total = 0;
-    for (int i = team.lane(); i < size; i += Team::kSize) total += expf(logit(i) - top);
+    float tops = 0;  // Logits in fp16 do tie, and then share the credit.
+    for (int i = team.lane(); i < size; i += Team::kSize) {
+      total += expf(logit(i) - top);
+      tops += logit(i) == top ? 1 : 0;
+    }
+    tops = team.sum(tops);
     const float log_total = top + logf(team.sum(total));
     for (int i = team.lane(); i < size; i += Team::kSize) {
       gradient[i] = static_cast<S>(expf(logit(i) - log_total) * weight);
@@ -85,7 +90,7 @@ struct Loss : TeamPass {
     }
     score.sums[Score::kPolicyLoss] = team.sum(loss);
     score.sums[Score::kMoves] = target.count > 0 ? 1 : 0;
-    score.sums[Score::kRightMoves] = target.count > 0 && logit(place(target.played)) == top ? 1 : 0;
+    score.sums[Score::kRightMoves] = target.count > 0 && logit(place(target.played)) == top ? 1 / tops : 0;
   }
 
   template <class S>

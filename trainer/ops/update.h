@@ -2,6 +2,7 @@
 
 // The optimisers' passes, over the flat arrays that trainer/layout.h describes.
 // Whether a step counts is decided on the device, so that the host never has to wait for one.
+// Unless a pass says otherwise, an item is a group.
 
 #include <cstdint>
 
@@ -40,25 +41,46 @@ struct Gather : ItemPass {
   float* sums;
 
   template <class S>
-  YAGURA_PASS void run(std::size_t i) const {
-    const float value =
-        i < matrices_end ? static_cast<float>(static_cast<const S*>(matrix_gradients)[i]) : rest[i - matrices_end];
-    sums[i] += value * (i < learned_end ? share / verdict->loss_scale : share);
+  YAGURA_PASS void run(std::size_t group) const {
+    const std::size_t i = group * kLanes;
+    const Lanes before = load<float>(sums, group);
+    const float unscaled = share / verdict->loss_scale;
+    const Lanes values =
+        i < matrices_end ? load<S>(matrix_gradients, group) : load<float>(rest + (i - matrices_end), 0);
+    store<float>(sums, group, before + values * (i < learned_end ? unscaled : share));
   }
 };
 
-// Adds up each run of `length` values, or their squares.
-struct SumRuns : TeamPass {
-  int length;
-  bool squares;
+// Adds up the squares in each run of `groups` groups.
+struct SumSquares : TeamPass {
+  int groups;
   const float* values;
   float* sums;
 
   template <class S, class Team>
   YAGURA_PASS void run(std::size_t index, const Team& team) const {
-    const float* own = values + index * length;
+    Lanes squares{};
+    for (int i = team.lane(); i < groups; i += Team::kSize) {
+      const Lanes own = load<float>(values, index * groups + i);
+      squares = squares + own * own;
+    }
     float sum = 0;
-    for (int i = team.lane(); i < length; i += Team::kSize) sum += squares ? own[i] * own[i] : own[i];
+    for (const float lane : squares.lane) sum += lane;
+    sum = team.sum(sum);
+    if (team.lane() == 0) sums[index] = sum;
+  }
+};
+
+// Adds up each run of `length` values.
+struct SumRuns : TeamPass {
+  int length;
+  const float* values;
+  float* sums;
+
+  template <class S, class Team>
+  YAGURA_PASS void run(std::size_t index, const Team& team) const {
+    float sum = 0;
+    for (int i = team.lane(); i < length; i += Team::kSize) sum += values[index * length + i];
     sum = team.sum(sum);
     if (team.lane() == 0) sums[index] = sum;
   }
@@ -105,30 +127,30 @@ struct MuonMomentum : ItemPass {
   float* velocities;
 
   template <class S>
-  YAGURA_PASS void run(std::size_t i) const {
+  YAGURA_PASS void run(std::size_t group) const {
     constexpr float kMomentum = 0.95F;
+    const Lanes gradient = load<float>(gradients, group) * verdict->clip_factor;
+    const Lanes velocity = load<float>(velocities, group) * kMomentum + gradient;
     if (verdict->finite == 0) return;
-    const float gradient = gradients[i] * verdict->clip_factor;
-    velocities[i] = kMomentum * velocities[i] + gradient;
-    gradients[i] = gradient + kMomentum * velocities[i];
+    store<float>(velocities, group, velocity);
+    store<float>(gradients, group, gradient + velocity * kMomentum);
   }
 };
 
-// Converts to the type of activations. With `squares`, each matrix of `size` values is first scaled to a norm of 1.
+// Converts to the type of activations. With `squares`, each matrix of `groups` groups is first scaled to a norm of 1.
 struct Narrow : ItemPass {
   const float* values;
   void* narrow;
   const float* squares = nullptr;
-  std::uint32_t size = 1;
+  std::uint32_t groups = 1;
 
   template <class S>
-  YAGURA_PASS void run(std::size_t i) const {
-    const float norm = squares == nullptr ? 1 : sqrtf(squares[static_cast<std::uint32_t>(i) / size]) + 1e-12F;
-    static_cast<S*>(narrow)[i] = static_cast<S>(values[i] / norm);
+  YAGURA_PASS void run(std::size_t group) const {
+    const float norm = squares == nullptr ? 1 : sqrtf(squares[static_cast<std::uint32_t>(group) / groups]) + 1e-12F;
+    store<S>(narrow, group, load<float>(values, group) * (1 / norm));
   }
 };
 
-// An item is a group.
 struct Copy : ItemPass {
   const void* from;
   void* to;
@@ -155,28 +177,34 @@ struct Descend : ItemPass {
   float* averages;  // Or null.
 
   template <class S>
-  YAGURA_PASS void run(std::size_t i) const {
+  YAGURA_PASS void run(std::size_t group) const {
     constexpr float kMuonRate = 0.2F;
     constexpr float kMuonDecay = 0.05F;
+    const std::size_t i = group * kLanes;
     const Rates rate = *rates;
-    float weight = weights[i];
-    if (verdict->finite != 0 && i < muon_end) {
-      const auto direction = static_cast<float>(static_cast<const S*>(muon_directions)[i]);
-      weight -= kMuonRate * rate.learning * (direction + kMuonDecay * weight);
-    } else if (verdict->finite != 0) {
-      const float gradient = gradients[i] * verdict->clip_factor + decay * weight;
-      const float velocity = momentum * velocities[i] + gradient;
-      velocities[i] = velocity;
-      weight -= rate.learning * (gradient + momentum * velocity);
+    const bool finite = verdict->finite != 0;
+    Lanes weight = load<float>(weights, group);
+    Lanes direction;
+    if (i < muon_end) {
+      direction = (load<S>(muon_directions, group) + weight * kMuonDecay) * kMuonRate;
+    } else {
+      const Lanes gradient = load<float>(gradients, group) * verdict->clip_factor + weight * decay;
+      const Lanes velocity = load<float>(velocities, group) * momentum + gradient;
+      if (finite) store<float>(velocities, group, velocity);
+      direction = gradient + velocity * momentum;
     }
-    gradients[i] = 0;
-    weights[i] = weight;
-    if (i < matrices_end) static_cast<S*>(matrices)[i] = static_cast<S>(weight);
-    if (averages != nullptr) averages[i] += rate.average * (weight - averages[i]);
+    if (finite) weight = weight - direction * rate.learning;
+    store<float>(gradients, group, {});
+    store<float>(weights, group, weight);
+    if (i < matrices_end) store<S>(matrices, group, weight);
+    if (averages == nullptr) return;
+    const Lanes average = load<float>(averages, group);
+    store<float>(averages, group, average + (weight - average) * rate.average);
   }
 };
 
 // Moves each channel's running (mean, variance) toward the step's (mean, mean square), and clears those.
+// An item is a channel.
 struct TrackStatistics : ItemPass {
   const Verdict* verdict;
   const Rates* rates;

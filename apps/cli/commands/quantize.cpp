@@ -1,19 +1,18 @@
 #include <fmt/core.h>
 
-#include <array>
-
 #include "apps/cli/command.h"
 #include "base/error.h"
 #include "runtime/calibration.h"
-#include "shogi/hcpe_file.h"
+#include "shogi/labels.h"
 #include "trainer/data/formats.h"
+#include "trainer/dataset.h"
 
 namespace yagura::apps {
 namespace {
 
 struct Settings {
   base::Path model;
-  base::Path data;
+  std::vector<base::Path> data;
   base::Path output;
   int positions = 2048;
   int threads = 0;
@@ -39,21 +38,23 @@ void run(const Settings& settings) {
   const std::string output = settings.output.string();
   if (base::extension_of(settings.output) != ".safetensors")
     base::fail("{}: only a .safetensors file holds INT8 scales", output);
-  trainer::check_output(settings.output, std::array{settings.model, settings.data}, settings.force);
+  std::vector<base::Path> inputs = settings.data;
+  inputs.push_back(settings.model);
+  trainer::check_output(settings.output, inputs, settings.force);
   weights::Network network = weights::load(settings.model);
   weights::FoldedNetwork folded = weights::fold(network);
-  const shogi::HcpeFile data(settings.data);
+  const trainer::Dataset data(settings.data, {.eval_mix = 0}, network.architecture.family);
   constexpr std::size_t kFewestRecords = 64;
   if (data.size() < kFewestRecords)
-    base::fail("{}: at least {} positions are needed", settings.data.string(), kFewestRecords);
+    base::fail("{}: at least {} positions are needed", settings.data[0].string(), kFewestRecords);
 
-  // Neighbouring records share a game, so the two sets come from different halves of the file.
+  // Neighbouring records share a game, so the two sets come from different halves of the data.
   const std::size_t half = data.size() / 2;
   const std::size_t count = std::min<std::size_t>(settings.positions, half);
   std::vector<shogi::BoardView> positions;
   std::vector<runtime::Sample> others;
   for (std::size_t i = 0; i < count; ++i) {
-    positions.push_back(data.view(i * half / count));
+    positions.push_back(view_of(data.position(i * half / count)));
     others.push_back(runtime::sample_of(data.position(half + i * half / count)));
   }
   fmt::print(stderr, "calibrating {} on {} positions\n", network.architecture.name(), count);
@@ -71,7 +72,7 @@ void add_quantize(Command root) {
                                     "yagura quantize model.onnx data/train.hcpe -o model.safetensors");
   Settings& settings = command.runs(run);
   command.option("model", settings.model, "A .safetensors or .onnx network").required();
-  command.option("data", settings.data, "An hcpe file").required();
+  command.option("data", settings.data, "Files of positions: .hcpe, .hcpe3, or psv as .psv or .bin").required();
   command.option("-o,--output", settings.output, "The .safetensors file to write").required();
   command.option("--positions", settings.positions, "How many to calibrate on, and to check on").range(32, 1e6);
   command.option("--threads", settings.threads, "CPU threads (default: one a core)").range(0, 1024);

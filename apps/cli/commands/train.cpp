@@ -85,6 +85,7 @@ void add_train(Command root) {
       root.subcommand("train", "Train a network",
                       "yagura train data/train.hcpe --test data/test.hcpe --net resnet15x192 --epochs 5 -o run");
   auto& [settings, session, json] = command.runs(run);
+  session.was_typed = [command](const std::string& option) { return command.was_given(option); };
   command.option("DATA", settings.data, "Files to train on: .hcpe, .hcpe3, or psv as .psv or .bin");
   command.option("--test", settings.test, "Files to test on");
   command.option("-o,--output", session.folder, "The run's folder").required();

@@ -1,8 +1,10 @@
-// Stand-ins for cuDNN, cuBLAS and NCCL on the emulated GPU. They have the signatures, constants and structs of the real
-// headers, go by their descriptors alone, and refuse what the libraries' documentation rules out.
+// The vendor's libraries on the emulated GPU, with the signatures and constants of the real headers. cuBLAS and NCCL
+// are stand-ins that refuse what their documentation rules out. cuDNN is the real one, told to plan for a card that is
+// not there: only running a plan is stood in for, by the descriptors alone.
 
 #include <cublas_v2.h>
 #include <cudnn.h>
+#include <gtest/gtest.h>
 #include <immintrin.h>
 #include <nccl.h>
 
@@ -12,8 +14,11 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <numeric>
+#include <set>
 #include <vector>
 
+#include "base/error.h"
 #include "tests/emulation/emulator.h"
 #include "tests/trainer/gpu/card.h"
 
@@ -25,23 +30,6 @@ struct cublasContext {
   void* stream = nullptr;
   bool has_workspace = false;
 };
-struct cudnnTensorStruct {
-  bool channels_last;
-  int n, c, h, w;
-
-  int size() const { return n * c * h * w; }
-  int at(int item, int channel, int y, int x) const {
-    return channels_last ? ((item * h + y) * w + x) * c + channel : ((item * c + channel) * h + y) * w + x;
-  }
-};
-struct cudnnFilterStruct : cudnnTensorStruct {};
-struct cudnnConvolutionStruct {
-  int pad_h, pad_w;
-  bool flipped;
-  cudnnMathType_t math;
-  cudnnDataType_t sums;
-};
-struct cudnnActivationStruct {};
 struct ncclComm {
   struct Meeting {
     std::barrier<> barrier{2};
@@ -54,10 +42,6 @@ struct ncclComm {
 
 namespace yagura::trainer {
 namespace {
-
-using Shape = cudnnTensorStruct;
-constexpr int kAlgorithm = 1;
-constexpr std::size_t kWorkspaceBytes = 1000;
 
 float read(const void* halves, std::int64_t i) { return _cvtsh_ss(static_cast<const std::uint16_t*>(halves)[i]); }
 void blend(void* halves, std::int64_t i, float alpha, float sum, float beta) {
@@ -85,119 +69,155 @@ const char* explain(Status /*status*/) {
   return "refused by the stand-in";
 }
 
-cudnnStatus_t unless(bool fine) { return fine ? CUDNN_STATUS_SUCCESS : CUDNN_STATUS_NOT_SUPPORTED; }
+#define REAL(name) reinterpret_cast<decltype(name)*>(cuda::find_installed(cuda::Library::kCudnn, #name))
 
-cudnnStatus_t set_tensor(Shape* shape, cudnnTensorFormat_t format, cudnnDataType_t type, int n, int c, int h, int w) {
-  *shape = {format == CUDNN_TENSOR_NHWC, n, c, h, w};
-  return unless(type == CUDNN_DATA_HALF && c % 8 == 0);
+// What each descriptor was given: a copy of its attributes' bytes.
+thread_local std::map<void*, std::map<cudnnBackendAttributeName_t, std::string>> given;
+
+template <class T>
+std::vector<T> all(void* descriptor, cudnnBackendAttributeName_t name) {
+  const std::string& bytes = given.at(descriptor).at(name);
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::memcpy(values.data(), bytes.data(), bytes.size());
+  return values;
 }
-cudnnStatus_t set_filter(cudnnFilterStruct* shape, cudnnDataType_t type, cudnnTensorFormat_t format, int k, int c,
-                         int h, int w) {
-  return set_tensor(shape, format, type, k, c, h, w);
-}
-cudnnStatus_t set_convolution(cudnnConvolutionStruct* convolution, int pad_h, int pad_w, int stride_h, int stride_w,
-                              int dilation_h, int dilation_w, cudnnConvolutionMode_t mode, cudnnDataType_t sums) {
-  *convolution = {pad_h, pad_w, mode == CUDNN_CONVOLUTION, CUDNN_DEFAULT_MATH, sums};
-  return unless(stride_h * stride_w * dilation_h * dilation_w == 1 &&
-                (sums == CUDNN_DATA_FLOAT || sums == CUDNN_DATA_HALF));
-}
-cudnnStatus_t set_math(cudnnConvolutionStruct* convolution, cudnnMathType_t math) {
-  convolution->math = math;
-  return {};
+template <class T = void*>
+T one(void* descriptor, cudnnBackendAttributeName_t name) {
+  return all<T>(descriptor, name).at(0);
 }
 
-// The two fastest cannot be used.
-template <class First, class Second, class Result, class Timing>
-cudnnStatus_t time_algorithms(cudnnContext*, First*, Second*, cudnnConvolutionStruct* convolution, Result*, int room,
-                              int* count, Timing* timings) {
-  using Algorithm = decltype(Timing::algo);
-  const kernels::DeviceArray<char> scratch(1);  // The real one allocates too, which a graph forbids.
-  timings[0] = {static_cast<Algorithm>(3), CUDNN_STATUS_NOT_SUPPORTED, 1, 0};
-  timings[1] = {static_cast<Algorithm>(2), CUDNN_STATUS_SUCCESS, 2, std::size_t{1} << 40};
-  timings[2] = {static_cast<Algorithm>(kAlgorithm),
-                CUDNN_STATUS_SUCCESS,
-                3,
-                kWorkspaceBytes,
-                CUDNN_DETERMINISTIC,
-                CUDNN_TENSOR_OP_MATH};
-  *count = 3;
-  return unless(room >= 3 && convolution->sums == CUDNN_DATA_FLOAT);
+// An RTX 3060 or an H100, as the emulated card is an Ampere or a Hopper.
+void* card_properties() {
+  const auto describe = [](int version, int multiprocessors, int shared_bytes, int cache_bytes) {
+    const std::string json = fmt::format(
+        R"({{"deviceVer":{},"multiProcessorCount":{},"maxSharedMemoryPerBlockOptin":{},"l2CacheSize":{},"warpSize":32,)"
+        R"("maxSharedMemoryPerBlock":49152,"reservedSharedMemoryPerBlock":1024,"maxRegistersPerSM":65536,)"
+        R"("maxCtasPerSM":16,"maxThreadsPerBlock":1024,"maxThreadsPerSM":1536,"regsPerBlock":65536,)"
+        R"("totalGlobalMem":12000000000,"smClockRateKHz":1800000,"memClockRateKHz":2600000,"supportCoopLaunch":1,)"
+        R"("maxBlockSize":[1024,1024,64],"maxGridSize":[2147483647,65535,65535],"pciDeviceId":0,"isTccDriver":0,)"
+        R"("cudaDeviceId":0,"driverVer":13000,"deviceName":"emulated"}})",
+        version, multiprocessors, shared_bytes, cache_bytes);
+    void* card = nullptr;
+    REAL(cudnnBackendCreateDescriptor)(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR, &card);
+    REAL(cudnnBackendSetAttribute)
+    (card, CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION, CUDNN_TYPE_CHAR, std::ssize(json) + 1, json.c_str());
+    REAL(cudnnBackendFinalize)(card);
+    return card;
+  };
+  static const std::array kCards = {describe(860, 28, 101376, 3 << 20), describe(900, 132, 232448, 50 << 20)};
+  return kCards.at(emulation::current_device().capability == kernels::kHopperCapability);
+}
+
+cudnnStatus_t create_descriptor(cudnnBackendDescriptorType_t kind, void** descriptor) {
+  const cudnnStatus_t status = REAL(cudnnBackendCreateDescriptor)(kind, descriptor);
+  given[*descriptor].clear();
+  if (kind != CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR && kind != CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR) return status;
+  const void* card = card_properties();
+  const auto name = kind == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR ? CUDNN_ATTR_ENGINEHEUR_DEVICEPROP
+                                                                : CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP;
+  return REAL(cudnnBackendSetAttribute)(*descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &card);
+}
+
+cudnnStatus_t set_attribute(void* descriptor, cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
+                            std::int64_t count, const void* values) {
+  const bool wide =
+      std::set{CUDNN_TYPE_HANDLE, CUDNN_TYPE_INT64, CUDNN_TYPE_VOID_PTR, CUDNN_TYPE_BACKEND_DESCRIPTOR}.contains(type);
+  given.at(descriptor)[name].assign(static_cast<const char*>(values), count * (wide                         ? 8
+                                                                               : type == CUDNN_TYPE_BOOLEAN ? 1
+                                                                                                            : 4));
+  if (type == CUDNN_TYPE_HANDLE) return {};
+  return REAL(cudnnBackendSetAttribute)(descriptor, name, type, count, values);
+}
+
+// Of cuDNN's suggestions two are kept, and the first refuses to run.
+cudnnStatus_t get_attribute(void* descriptor, cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
+                            std::int64_t room, std::int64_t* count, void* values) {
+  if (name != CUDNN_ATTR_ENGINEHEUR_RESULTS) {
+    return REAL(cudnnBackendGetAttribute)(descriptor, name, type, room, count, values);
+  }
+  given.at(static_cast<void**>(values)[1]) = given.at(descriptor);
+  return REAL(cudnnBackendGetAttribute)(descriptor, name, type, std::min<std::int64_t>(room, 2), count, values);
+}
+
+struct Tensor {
+  std::vector<std::int64_t> shape;  // N, C, H, W.
+  std::vector<std::int64_t> strides;
+  void* data;  // Null if it is virtual.
+
+  std::int64_t size() const { return shape[0] * strides[0]; }
+  std::int64_t at(std::int64_t item, std::int64_t channel, std::int64_t y, std::int64_t x) const {
+    return item * strides[0] + channel * strides[1] + y * strides[2] + x * strides[3];
+  }
+};
+
+Tensor tensor_of(void* operation, cudnnBackendAttributeName_t role, void* arguments) {
+  void* descriptor = one(operation, role);
+  Tensor tensor{all<std::int64_t>(descriptor, CUDNN_ATTR_TENSOR_DIMENSIONS),
+                all<std::int64_t>(descriptor, CUDNN_ATTR_TENSOR_STRIDES), nullptr};
+  if (one<char>(descriptor, CUDNN_ATTR_TENSOR_IS_VIRTUAL) != 0) return tensor;
+  const auto ids = all<std::int64_t>(arguments, CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
+  const auto place = std::ranges::find(ids, one<std::int64_t>(descriptor, CUDNN_ATTR_TENSOR_UNIQUE_ID)) - ids.begin();
+  tensor.data = all<void*>(arguments, CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS).at(place);
+  EXPECT_TRUE(aligned(tensor.data));
+  EXPECT_EQ(one<cudnnDataType_t>(descriptor, CUDNN_ATTR_TENSOR_DATA_TYPE), CUDNN_DATA_HALF);
+  return tensor;
 }
 
 // `tensors` are x, w and y. The one numbered `wanted` receives the sums of the other two's products.
-void convolve(const std::array<Shape, 3>& shapes, const std::array<void*, 3>& tensors, std::size_t wanted,
-              const cudnnConvolutionStruct& convolution, float alpha, float beta) {
+void convolve(const std::array<Tensor, 3>& tensors, std::size_t wanted, float alpha, float beta) {
   std::array<std::vector<float>, 3> values;
   for (std::size_t t = 0; t < 3; ++t) {
-    for (int i = 0; i < shapes[t].size(); ++i) values[t].push_back(t == wanted ? 0 : read(tensors[t], i));
+    for (int i = 0; i < tensors[t].size(); ++i) values[t].push_back(t == wanted ? 0 : read(tensors[t].data, i));
   }
-  const auto& [x, w, y] = shapes;
-  float* sums = values[wanted].data();
-  const std::size_t left = (wanted + 1) % 3;
-  const std::size_t right = (wanted + 2) % 3;
-  const std::array steps = {x.at(0, 1, 0, 0), w.at(0, 1, 0, 0), 0};
-  for (int i = 0; i < y.size() * w.h * w.w; ++i) {
-    const int s = i % w.w, r = i / w.w % w.h, output = i / (w.w * w.h);
-    const int k = output % y.c, q = output / y.c % y.w, p = output / (y.c * y.w) % y.h, n = output / (y.c * y.w * y.h);
-    const int row = p - convolution.pad_h + (convolution.flipped ? w.h - 1 - r : r);
-    const int column = q - convolution.pad_w + (convolution.flipped ? w.w - 1 - s : s);
-    if (row < 0 || row >= x.h || column < 0 || column >= x.w) continue;
-    const std::array at = {x.at(n, 0, row, column), w.at(k, 0, r, s), y.at(n, k, p, q)};
-    for (int c = 0; c < x.c; ++c) {
-      sums[at[wanted] + c * steps[wanted]] +=
-          values[left][at[left] + c * steps[left]] * values[right][at[right] + c * steps[right]];
+  const auto& [x, w, y] = tensors;
+  const std::int64_t channels = x.shape[1];
+  for (int i = 0; i < y.shape[0] * 81 * 9; ++i) {
+    const int s = i % 3, r = i / 3 % 3, q = i / 9 % 9, p = i / 81 % 9, n = i / 729;
+    if (p + r < 1 || p + r > 9 || q + s < 1 || q + s > 9) continue;
+    const float* inputs = &values[0][x.at(n, 0, p + r - 1, q + s - 1)];
+    for (int k = 0; k < y.shape[1]; ++k) {
+      float* weights = &values[1][w.at(k, 0, r, s)];
+      float& output = values[2][y.at(n, k, p, q)];
+      if (wanted == 2) output += std::transform_reduce(inputs, inputs + channels, weights, 0.0F);
+      for (int c = 0; wanted == 1 && c < channels; ++c) weights[c] += inputs[c] * output;
     }
   }
-  for (int i = 0; i < shapes[wanted].size(); ++i) blend(tensors[wanted], i, alpha, sums[i], beta);
+  for (int i = 0; i < tensors[wanted].size(); ++i) blend(tensors[wanted].data, i, alpha, values[wanted][i], beta);
 }
 
-// The first, second and last arguments are tensors number kFirst, kSecond and the remaining one.
-template <std::size_t kFirst, std::size_t kSecond, class First, class Second, class Result, class Algorithm>
-cudnnStatus_t run_convolution(cudnnContext* context, const void* alpha, First* first_shape, const void* first,
-                              Second* second_shape, const void* second, cudnnConvolutionStruct* convolution,
-                              Algorithm algorithm, void* workspace, std::size_t workspace_bytes, const void* beta,
-                              Result* result_shape, void* result) {
-  constexpr std::size_t kWanted = 3 - kFirst - kSecond;
-  std::array<Shape, 3> shapes{};
-  std::array<void*, 3> tensors{};
-  std::tie(shapes[kFirst], shapes[kSecond], shapes[kWanted]) = std::tie(*first_shape, *second_shape, *result_shape);
-  std::tie(tensors[kFirst], tensors[kSecond], tensors[kWanted]) =
-      std::tuple(const_cast<void*>(first), const_cast<void*>(second), result);
-  const auto& [x, w, y] = shapes;
-  const bool fits = x.n == y.n && x.c == w.c && y.c == w.n && y.h == x.h + 2 * convolution->pad_h - w.h + 1 &&
-                    y.w == x.w + 2 * convolution->pad_w - w.w + 1;
-  if (!fits || !aligned(first) || !aligned(second) || !aligned(result) || result == first || result == second ||
-      algorithm != kAlgorithm || workspace_bytes < kWorkspaceBytes || convolution->math != CUDNN_TENSOR_OP_MATH) {
-    return CUDNN_STATUS_BAD_PARAM;
+// Only the time of a fused layer matters to Yagura, so its later operations are checked for their tensors and left out.
+cudnnStatus_t execute(cudnnContext* context, void* plan, void* arguments) {
+  void* configuration = one(plan, CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
+  if (given.at(configuration).empty()) return CUDNN_STATUS_NOT_SUPPORTED;
+  void* graph = one(configuration, CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH);
+  // Each handle's name comes just before these, and the headers deprecate it.
+  EXPECT_EQ(one(plan, static_cast<cudnnBackendAttributeName_t>(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG - 1)), context);
+  EXPECT_EQ(one(graph, static_cast<cudnnBackendAttributeName_t>(CUDNN_ATTR_OPERATIONGRAPH_OPS - 1)), context);
+  const std::vector<void*> operations = all<void*>(graph, CUDNN_ATTR_OPERATIONGRAPH_OPS);
+  void* first = operations.front();
+  const bool forward = given.at(first).contains(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X);
+#define ROLE(of_forward, of_filter)                               \
+  forward ? CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_##of_forward \
+          : CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_##of_filter
+  void* window = one(first, ROLE(CONV_DESC, CONV_DESC));
+  EXPECT_EQ(one<cudnnConvolutionMode_t>(window, CUDNN_ATTR_CONVOLUTION_CONV_MODE), CUDNN_CROSS_CORRELATION);
+  EXPECT_EQ(one<cudnnDataType_t>(window, CUDNN_ATTR_CONVOLUTION_COMP_TYPE), CUDNN_DATA_FLOAT);
+  std::array tensors = {tensor_of(first, ROLE(X, X), arguments), tensor_of(first, ROLE(W, DW), arguments),
+                        tensor_of(first, ROLE(Y, DY), arguments)};
+  for (void* later : std::span(operations).subspan(1)) {
+    tensors[2] = tensor_of(later, CUDNN_ATTR_OPERATION_POINTWISE_YDESC, arguments);
+    if (later != operations.back()) tensor_of(later, CUDNN_ATTR_OPERATION_POINTWISE_BDESC, arguments);
   }
-  emulation::enqueue(context->stream, [=, copy = *convolution, scale = *static_cast<const float*>(alpha),
-                                       keep = *static_cast<const float*>(beta)] {
-    std::memset(workspace, 0xFF, kWorkspaceBytes);
-    convolve(shapes, tensors, kWanted, copy, scale, keep);
-  });
+  EXPECT_NE(tensors[0].data, tensors[2].data);
+  std::int64_t bytes = 0;
+  get_attribute(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, nullptr, &bytes);
+  emulation::enqueue(context->stream,
+                     [=, workspace = one<char*>(arguments, CUDNN_ATTR_VARIANT_PACK_WORKSPACE),
+                      alpha = one<float>(first, ROLE(ALPHA, ALPHA)), beta = one<float>(first, ROLE(BETA, BETA))] {
+                       std::fill_n(workspace, bytes, -1);
+                       convolve(tensors, forward ? 2 : 1, alpha, beta);
+                     });
   return {};
-}
-
-cudnnStatus_t set_activation(cudnnActivationStruct*, cudnnActivationMode_t mode, cudnnNanPropagation_t, double) {
-  return unless(mode == CUDNN_ACTIVATION_RELU);
-}
-cudnnStatus_t size_workspace(cudnnContext*, Shape*, cudnnFilterStruct*, cudnnConvolutionStruct*, Shape*,
-                             cudnnConvolutionFwdAlgo_t, std::size_t* bytes) {
-  *bytes = kWorkspaceBytes;
-  return {};
-}
-// Only its time matters to Yagura, so this checks the call and runs the convolution alone.
-cudnnStatus_t run_fused(cudnnContext* context, const void* alpha, Shape* x_shape, const void* x,
-                        cudnnFilterStruct* w_shape, const void* w, cudnnConvolutionStruct* convolution,
-                        cudnnConvolutionFwdAlgo_t algorithm, void* workspace, std::size_t bytes, const void* z_share,
-                        Shape* z_shape, const void* z, Shape* bias_shape, const void* bias, cudnnActivationStruct*,
-                        Shape* y_shape, void* y) {
-  if (z == nullptr || z == x || z_shape->size() != y_shape->size() || bias_shape->size() != y_shape->c ||
-      !aligned(bias)) {
-    return CUDNN_STATUS_BAD_PARAM;
-  }
-  return run_convolution<0, 1>(context, alpha, x_shape, x, w_shape, w, convolution, algorithm, workspace, bytes,
-                               z_share, y_shape, y);
 }
 
 cublasStatus_t set_workspace(cublasContext* context, void* workspace, std::size_t /*bytes*/) {
@@ -283,39 +303,25 @@ void* as_overload_of(cublasStatus_t (*function)(Parameters...),
 
 }  // namespace
 
-std::string lack_of_cards(int /*cards*/) { return {}; }
+std::string lack_of_cards(int /*cards*/) try {
+  return REAL(cudnnGetVersion)() < 91100 ? "cuDNN plans without a card only from 9.11 on" : "";
+} catch (const base::Error& error) {
+  return error.what();
+}
 
 // A stand-in compiles only if it has the type that the header declares.
 #define STAND_IN(name, ...) \
   { #name, as < decltype(name)>(__VA_ARGS__) }
 
-void* find_for_tests(cuda::Library /*library*/, const char* name) {
+void* find_for_tests(cuda::Library library, const char* name) {
   static const std::map<std::string_view, void*> kFunctions = {
-      STAND_IN(cudnnGetErrorString, explain),
       STAND_IN(cudnnCreate, create),
-      STAND_IN(cudnnCreateTensorDescriptor, create),
-      STAND_IN(cudnnCreateFilterDescriptor, create),
-      STAND_IN(cudnnCreateConvolutionDescriptor, create),
       STAND_IN(cudnnDestroy, destroy),
-      STAND_IN(cudnnDestroyTensorDescriptor, destroy),
-      STAND_IN(cudnnDestroyFilterDescriptor, destroy),
-      STAND_IN(cudnnDestroyConvolutionDescriptor, destroy),
       STAND_IN(cudnnSetStream, set_stream),
-      STAND_IN(cudnnSetTensor4dDescriptor, set_tensor),
-      STAND_IN(cudnnSetFilter4dDescriptor, set_filter),
-      STAND_IN(cudnnSetConvolution2dDescriptor, set_convolution),
-      STAND_IN(cudnnSetConvolutionMathType, set_math),
-      STAND_IN(cudnnFindConvolutionForwardAlgorithm, time_algorithms),
-      STAND_IN(cudnnFindConvolutionBackwardDataAlgorithm, time_algorithms),
-      STAND_IN(cudnnFindConvolutionBackwardFilterAlgorithm, time_algorithms),
-      STAND_IN(cudnnConvolutionForward, run_convolution<0, 1>),
-      STAND_IN(cudnnConvolutionBackwardData, run_convolution<1, 2>),
-      STAND_IN(cudnnConvolutionBackwardFilter, run_convolution<0, 2>),
-      STAND_IN(cudnnCreateActivationDescriptor, create),
-      STAND_IN(cudnnDestroyActivationDescriptor, destroy),
-      STAND_IN(cudnnSetActivationDescriptor, set_activation),
-      STAND_IN(cudnnGetConvolutionForwardWorkspaceSize, size_workspace),
-      STAND_IN(cudnnConvolutionBiasActivationForward, run_fused),
+      STAND_IN(cudnnBackendCreateDescriptor, create_descriptor),
+      STAND_IN(cudnnBackendSetAttribute, set_attribute),
+      STAND_IN(cudnnBackendGetAttribute, get_attribute),
+      STAND_IN(cudnnBackendExecute, execute),
       STAND_IN(cublasGetStatusString, explain),
       STAND_IN(cublasCreate_v2, create),
       STAND_IN(cublasDestroy_v2, destroy),
@@ -330,7 +336,8 @@ void* find_for_tests(cuda::Library /*library*/, const char* name) {
       STAND_IN(ncclCommAbort, destroy),
       STAND_IN(ncclAllReduce, all_reduce),
   };
-  return kFunctions.at(name);
+  return library != cuda::Library::kCudnn || kFunctions.contains(name) ? kFunctions.at(name)
+                                                                       : cuda::find_installed(library, name);
 }
 
 }  // namespace yagura::trainer

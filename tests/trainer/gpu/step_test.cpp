@@ -38,7 +38,9 @@ TEST_F(GpuStep, HasTheCpusGradientsWithSwishAndExcitation) {
 }
 
 TEST_F(GpuStep, CudnnAcceptsTheYardsticksTowerInAGraph) {
-  EXPECT_NO_THROW(cuda::time_cudnn_tower({.blocks = 3, .channels = 8, .batch = 2, .seconds = 0}, find_for_tests));
+  for (int card = 0; card < 2 && lack_of_cards(card + 1).empty(); ++card) {
+    EXPECT_GT(cuda::time_cudnn_tower({card, 3, 8, 2, 0}, find_for_tests), 0);
+  }
 }
 
 // Enough rows that every thread of a column pass reads ahead.
@@ -72,11 +74,17 @@ TEST_F(GpuStep, FollowsTheCpuThroughGraphsMuonAndASkippedStep) {
   expect_close(change(state.averages, network.tensors), change(expected_state.averages, network.tensors), 3e-2);
 }
 
-// A cuDNN whose weights' gradient succeeds without doing anything.
+// A cuDNN whose weights' gradients are all zero.
 void* find_faulty(cuda::Library library, const char* name) {
-  if (std::string_view(name) != "cudnnConvolutionBackwardFilter") return find_for_tests(library, name);
-  const decltype(cuda::Cudnn::Direction::run.address) idle = [](auto...) { return 0; };
-  return reinterpret_cast<void*>(idle);
+  using cuda::Cudnn;
+  if (std::string_view(name) != "cudnnBackendSetAttribute") return find_for_tests(library, name);
+  const decltype(Cudnn::set.address) set = [](void* descriptor, Cudnn::Name attribute, Cudnn::Type type,
+                                              std::int64_t count, const void* values) {
+    const float zero = 0;
+    return Cudnn(find_for_tests)
+        .set.address(descriptor, attribute, type, count, attribute == Cudnn::kFilterAlpha ? &zero : values);
+  };
+  return reinterpret_cast<void*>(set);
 }
 
 TEST_F(GpuStep, TheFirstStepsCheckPassesASoundCardAndStopsAFaultyOne) {
