@@ -9,6 +9,7 @@ option(YAGURA_REQUIRE_GPU "Never let the device auto fall back to the CPU" OFF)
 set(YAGURA_NETWORK ${PROJECT_SOURCE_DIR}/nets/default.safetensors CACHE FILEPATH "The .safetensors network to build in")
 set(YAGURA_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
+set(CMAKE_INSTALL_DOCDIR share/doc/yagura CACHE PATH "The manual's folder")
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)

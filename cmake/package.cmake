@@ -1,7 +1,7 @@
 # What `cmake --install` and `cpack` deliver beside the programs: the manual, and the libraries as a CMake package.
 include(CMakePackageConfigHelpers)
 
-install(FILES README.md README.ja.md LICENSE TYPE DOC COMPONENT programs)
+install(FILES README.md README.ja.md CHANGELOG.md LICENSE TYPE DOC COMPONENT programs)
 install(DIRECTORY docs TYPE DOC COMPONENT programs)
 
 set(libraries base shogi onnx_schema weights evaluator synthetic runtime mate search)
@@ -27,9 +27,18 @@ set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME yagura)
 set(CPACK_PACKAGE_CONTACT "The Yagura authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "A neural-network shogi engine and its trainer")
+set(CPACK_PACKAGE_DESCRIPTION "The USI engine yagura-engine, the toolbox yagura and the desktop app yagura-gui.")
 set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};programs;/")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION games)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# What is loaded while running, which dpkg-shlibdeps cannot see.
+if(TARGET yagura-gui)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS qt6-qpa-plugins)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-noto-cjk, qt6-translations-l10n")
+endif()
+if(TARGET yagura_mpi)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS mpi-default-bin)
+endif()
 include(CPack)

@@ -87,21 +87,44 @@ bool Command::was_given(const std::string& name) const { return app_->count(name
 
 void Command::on_run(std::function<void()> action) { app_->callback(std::move(action)); }
 
+namespace {
+
+const CLI::App& last_named(const CLI::App& app) {
+  return app.get_subcommands().empty() ? app : last_named(*app.get_subcommands().front());
+}
+
+bool holds_commands(const CLI::App& app) { return !app.get_subcommands(nullptr).empty(); }
+
+std::string full_name(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name() : full_name(*app.get_parent()) + ' ' + app.get_name();
+}
+
+}  // namespace
+
 int run_command_line(int argc, char** argv, void (*add_commands)(Command)) {
   CLI::App app("Yagura: shogi records, training, networks and matches", "yagura");
   app.set_version_flag("--version", "Yagura " YAGURA_VERSION);
   app.require_subcommand(0, 1);
-  app.add_subcommand("bench", "Measure speed")->require_subcommand(1);
-  app.add_subcommand("data", "Summarise, shuffle, split and merge training data")->require_subcommand(1);
-  app.add_subcommand("book", "Build, extend and read opening books")->require_subcommand(1);
-  add_commands(Command(&app));
+  app.footer("Example:\n  yagura train --help");
+  Command root(&app);
+  root.subcommand("bench", "Measure speed", "yagura bench infer");
+  root.subcommand("data", "Summarise, shuffle, split and merge training data", "yagura data summary data/train.hcpe");
+  root.subcommand("book", "Build, extend and read opening books", "yagura book build games/ -o book.db");
+  add_commands(root);
   constexpr int kUsageError = 2;
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kUsageError;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    const CLI::App& chosen = last_named(app);
+    const std::vector<std::string> unknown = chosen.remaining();
+    const bool no_such_command = holds_commands(chosen) && !unknown.empty() && !unknown.front().starts_with('-');
+    fmt::print(stderr, "yagura: {}\nTry '{} --help'.\n",
+               no_such_command ? fmt::format("there is no command '{}'", unknown.front()) : error.what(),
+               full_name(chosen));
+    return kUsageError;
   }
-  if (!app.get_subcommands().empty()) return 0;
+  if (!holds_commands(last_named(app))) return 0;
   fmt::print(stderr, "{}", app.help());
   return kUsageError;
 }

@@ -53,8 +53,7 @@ void Graph::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), kPanelColour);
   paint_axes(painter);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(QPen(QColor(kTextColour), 1.2));
+  painter.setPen(QColor(kTextColour));
   painter.drawLine(QLineF(x_of(tree.cursor()), plot().top(), x_of(tree.cursor()), plot().bottom()));
 
   QPolygonF curve;
@@ -71,8 +70,10 @@ void Graph::paintEvent(QPaintEvent* /*event*/) {
   painter.setBrush(lead);
   painter.drawPolygon(QPolygonF(curve) << QPointF(curve.back().x(), y_of(0.5))
                                        << QPointF(curve.front().x(), y_of(0.5)));
-  painter.setPen(QPen(QColor(kTextColour), 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-  painter.drawPolyline(curve);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(QPen(QColor(kTextColour), 1.5));
+  // Qt takes far longer over one jagged path than over its pieces.
+  for (qsizetype i = 1; i < curve.size(); ++i) painter.drawLine(curve[i - 1], curve[i]);
   painter.setPen(QPen(QColor(kPanelColour), 1));
   for (std::size_t step = 0; step <= tree.last_step(); ++step) {
     const GameTree::Node& node = tree.node(step);
