@@ -8,6 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::uint64_t kFewestVisitsToResign = 16;
 constexpr std::int64_t kEndlessQuota = std::numeric_limits<std::int64_t>::max() / 2;
 
 Milliseconds since(Instant start) { return std::chrono::duration_cast<Milliseconds>(now() - start); }
@@ -110,6 +111,8 @@ void Run::direct() {
 }
 
 void Run::think() {
+  // Old proofs stay true, and wiping a large table would cost a game's first move its time.
+  if (std::exchange(workshop_.starts_afresh, false) && reproducible_) workshop_.hunter.clear();
   if (!options_.reuse_tree) tree_.clear();
   tree_.set_game(request_.game, options_.rules, request_.search_moves);
   const shogi::Position& position = tree_.position();
@@ -285,7 +288,10 @@ Report Run::report() {
   const bool playing = signals().limits.any() && request_.search_moves.empty();
   const std::lock_guard lock(reading_);
   report.lines = best_lines(tree_, options_.multi_pv, workshop_.hunter.mating_moves());
-  const bool hopeless = playing && report.lines.front().win_rate < options_.resign_below;
+  // A forced move, or one made in a hurry, has only the network's first impression behind it.
+  const Line& best = report.lines.front();
+  const bool is_sure = best.mate < 0 || best.visits >= kFewestVisitsToResign;
+  const bool hopeless = playing && is_sure && best.win_rate < options_.resign_below;
   report.decision = hopeless ? Decision::kResign : Decision::kMove;
   return report;
 }

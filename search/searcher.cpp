@@ -29,7 +29,7 @@ void Searcher::clear() {
   retire();
   workshop_->tree.clear();
   workshop_->cache.clear();
-  workshop_->hunter.clear();
+  workshop_->starts_afresh = true;
 }
 
 void Searcher::start(Request request, Listener listener) {

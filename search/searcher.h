@@ -56,7 +56,8 @@ class Searcher {
 
   // Keeps the tree unless the resources or the tree's rules change. After an error the earlier options still hold.
   void set_options(const Options& options);
-  // Forgets the tree and the cached evaluations, so that the next search is that of a new searcher.
+  // Forgets the tree and the cached evaluations, in constant time. If the next search is reproducible, it is that of a
+  // new searcher.
   void clear();
 
   // Returns at once. The last tree is reused if the game continues that of the last search.

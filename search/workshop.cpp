@@ -20,6 +20,7 @@ Workshop::Workshop(runtime::Evaluator& evaluator, const Resources& resources)
   if (std::int64_t{threads} * batch_size > 1 << (kFlightBits - 4)) {
     base::fail("{} threads with batches of {} are too many playouts at once", threads, batch_size);
   }
+  hunter.clear();  // Takes up the memory that every search needs, before a clock runs.
   for (int i = 0; i < threads; ++i) {
     workers.emplace_back(evaluator, batch_size, arena, resources.cache_bytes > 0 ? &cache : nullptr);
   }

@@ -25,6 +25,7 @@ struct Workshop {
   std::deque<Worker> workers;
   std::uint64_t most_nodes;
   bool policy_only;
+  bool starts_afresh = false;    // The next search is the first since Searcher::clear().
   std::string unreported_error;  // From a batch that failed after its search had answered.
 };
 

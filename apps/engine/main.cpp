@@ -3,13 +3,12 @@
 #include <cstdio>
 #include <string>
 
+#include "apps/engine/open_network.h"
 #include "play/usi/session.h"
-#include "runtime/open.h"
 #include "weights/rollout.h"
 
 namespace {
 
-using yagura::play::usi::NetworkChoice;
 using yagura::play::usi::Session;
 
 // Keeps no more of a line than the session needs to see that it is too long.
@@ -28,11 +27,6 @@ void write_line(std::string_view line) {
   std::fflush(stdout);
 }
 
-std::unique_ptr<yagura::runtime::Evaluator> open_network(const NetworkChoice& choice) {
-  return yagura::runtime::open_evaluator(
-      choice.model, {.device = choice.device, .precision = choice.precision, .threads = choice.cpu_threads});
-}
-
 }  // namespace
 
 int main(int argc, char** /*argv*/) {
@@ -43,7 +37,7 @@ int main(int argc, char** /*argv*/) {
         stderr);
     return 2;
   }
-  Session session(write_line, open_network, yagura::weights::load_rollout);
+  Session session(write_line, yagura::apps::open_network, yagura::weights::load_rollout);
   for (std::string line; read_line(line);) {
     if (!session.handle(line)) return 0;
   }

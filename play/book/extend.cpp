@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <ranges>
 #include <unordered_map>
 #include <unordered_set>

@@ -67,7 +67,7 @@ base::Path free_path(const base::Path& folder, std::string id) {
 }  // namespace
 
 void run_client(const ClientSettings& settings, usi::Session::Opener opener, const Log& log, const OnGame& on_game) {
-  LocalEngine engine(std::move(opener), log);
+  LocalEngine engine(std::move(opener), settings.read_rollout, log);
   engine.set_option(fmt::format("Byoyomi_Margin={}", settings.margin.count()));
   for (const std::string& option : settings.options) engine.set_option(option);
   engine.get_ready();

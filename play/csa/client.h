@@ -21,6 +21,7 @@ struct ClientSettings {
   std::chrono::milliseconds margin{1000};  // Kept back for the network.
   std::chrono::milliseconds retry{2000};   // The pause before connecting again. Failures double it, up to 32-fold.
   base::Path folder;                       // For the records; empty keeps none.
+  usi::Session::RolloutReader read_rollout;
 };
 
 using OnGame = std::function<void(const shogi::Record& record, shogi::Color our_side)>;

@@ -12,14 +12,14 @@ std::string_view message_in(std::string_view line) {
 
 }  // namespace
 
-LocalEngine::LocalEngine(usi::Session::Opener opener, Log log)
+LocalEngine::LocalEngine(usi::Session::Opener opener, usi::Session::RolloutReader read_rollout, Log log)
     : log_(std::move(log)),
       session_(
           [this](std::string_view line) {
             const std::lock_guard lock(mutex_);
             lines_.emplace_back(line);
           },
-          std::move(opener)),
+          std::move(opener), std::move(read_rollout)),
       driver_([this](const std::string& line) { session_.handle(line); }) {}
 
 std::optional<std::string> LocalEngine::take_line() {

@@ -16,7 +16,7 @@ using Log = std::function<void(std::string_view line)>;
 // Yagura's engine in this process, with the options, the book and the pondering that it has under USI.
 class LocalEngine {
  public:
-  LocalEngine(usi::Session::Opener opener, Log log);
+  LocalEngine(usi::Session::Opener opener, usi::Session::RolloutReader read_rollout, Log log);
 
   // NAME=VALUE. Throws a base::Error if the engine objects.
   void set_option(std::string_view option);

@@ -1,5 +1,6 @@
 #include "search/book.h"
 
+#include <map>
 #include <random>
 
 #include "base/error.h"

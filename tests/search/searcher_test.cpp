@@ -117,6 +117,19 @@ TEST_F(SearcherTest, TheSolverKeepsToItsLength) {
   EXPECT_EQ(search(kMateInThree, 1).lines[0].mate, 3);
 }
 
+TEST_F(SearcherTest, OnlyAReproducibleSearchPaysForWipingTheProofs) {
+  // The first look at the root is too brief for this mate, unless the table has it.
+  const shogi::Game game =
+      shogi::parse_usi_game("lr5nl/6k2/6bpp/p1p1S1R2/1P1np2P1/P1P1P3P/3K5/1S3G3/LN5NL b 2G6Pbg2sp 95");
+  const auto mate = [&](const Limits& limits) {
+    searcher_.clear();
+    return searcher_.search({game, limits}).lines.at(0).mate;
+  };
+  EXPECT_GT(mate({.playouts = 1'000'000}), 0);
+  EXPECT_GT(mate({.move_time = 1h, .playouts = 1}), 0);
+  EXPECT_EQ(mate({.playouts = 1}), 0);
+}
+
 TEST_F(SearcherTest, AShortSearchIsTheSameWithAnyNumberOfThreads) {
   const auto line = [&](int threads) {
     options_.resources.threads = threads;
@@ -200,6 +213,10 @@ TEST_F(SearcherTest, ResignsOnlyWhenAskedToOrOutOfMoves) {
   EXPECT_EQ(search(kHopeless, 200).decision, Decision::kMove);
   options_.resign_below = 0.01F;
   EXPECT_EQ(search(kHopeless, 200).decision, Decision::kResign);
+  searcher_.clear();
+  const Report unsearched = search(kHopeless, 1);
+  EXPECT_LT(unsearched.lines.at(0).win_rate, options_.resign_below);
+  EXPECT_EQ(unsearched.decision, Decision::kMove);
   EXPECT_TRUE(search("sfen 4k4/4G4/4P4/9/9/9/9/9/K8 w - 1", 200).lines.empty());
 }
 

@@ -4,9 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/command.h"
+#include "apps/engine/open_network.h"
 #include "base/text.h"
 #include "play/csa/client.h"
-#include "runtime/open.h"
+#include "weights/rollout.h"
 
 namespace yagura::apps {
 namespace {
@@ -66,12 +67,9 @@ void run(const Settings& settings) {
   client.options.insert(client.options.begin(),
                         {"DNN_Model=" + settings.model, "Device=" + settings.device,
                          "Book_File=" + settings.book.string(), fmt::format("OwnBook={}", !settings.book.empty())});
-  const auto open = [](const play::usi::NetworkChoice& choice) {
-    return runtime::open_evaluator(
-        choice.model, {.device = choice.device, .precision = choice.precision, .threads = choice.cpu_threads});
-  };
+  client.read_rollout = weights::load_rollout;
   play::csa::run_client(
-      client, open, [](std::string_view line) { fmt::print(stderr, "{}\n", line); },
+      client, open_network, [](std::string_view line) { fmt::print(stderr, "{}\n", line); },
       [&](const shogi::Record& record, shogi::Color side) { print_game(record, side, settings.json); });
 }
 
