@@ -9,7 +9,7 @@
 
 namespace yagura::base {
 
-#ifdef __GNUC__
+#if defined(__GNUC__) && !defined(__clang__)  // Older Clangs cannot index a vector in a constant expression.
 
 // Left to itself, the compiler moves a plain pair between vector and general registers through memory, which stalls.
 using Words128 = std::uint64_t __attribute__((vector_size(16)));

@@ -109,8 +109,10 @@ Position Book::position(std::size_t index) const {
 
 std::vector<BookMove> Book::listed(const Position& position) const {
   std::vector<BookMove> moves;
-  for (const Place& place : std::ranges::equal_range(index_, key_of(to_sfen(position)), {}, &Place::key)) {
-    std::string_view text = file_.bytes().substr(place.offset);
+  const std::uint64_t key = key_of(to_sfen(position));
+  for (auto place = std::ranges::lower_bound(index_, key, {}, &Place::key); place != index_.end() && place->key == key;
+       ++place) {
+    std::string_view text = file_.bytes().substr(place->offset);
     base::take_line(text);
     while (!text.empty()) {
       const std::string_view line = take_statement(text);

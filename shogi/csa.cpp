@@ -85,7 +85,7 @@ class CsaReader {
     GameLines game(lines_);
     while (const auto line = game.next(&TextLines::take)) read_line(*line);
     if (!has_statement_) return std::nullopt;
-    if (!started_) base::fail("the game has no {}", has_position_ ? "side to move" : "start position");
+    require_start();
     if (summary_.is_over()) record_.outcome = summary_;
     if (refused_) refused_->settle(record_, position_.side_to_move(), lines_);
     return std::move(record_);
@@ -119,6 +119,10 @@ class CsaReader {
       return;
     }
     if (!is_csa_version(text)) base::fail("\"{}\" is not a CSA statement that can stand here", base::excerpt(text));
+  }
+
+  void require_start() const {
+    if (!started_) base::fail("the game has no {}", has_position_ ? "side to move" : "start position");
   }
 
   void start(char sign) {
@@ -156,6 +160,7 @@ class CsaReader {
   void read_ending(std::string_view text) {
     const Outcome outcome = outcome_of(text, position_.side_to_move());
     if (!outcome.is_over()) base::fail("\"{}\" is not a CSA ending", base::excerpt(text));
+    require_start();
     if (!record_.outcome.is_over()) record_.outcome = outcome;
   }
 
@@ -217,7 +222,11 @@ class CsaReader {
     const Ending ending = ending_named(kSummaryReasons, text.substr(0, text.find(':')));
     const std::string_view last = text.substr(text.rfind(':') + 1);
     const std::string_view last_name = last.substr(0, last.rfind(' '));
-    const Color side = last_name == record_.names[kBlack] && last_name != record_.names[kWhite] ? kBlack : kWhite;
+    const std::string_view first = text.substr(0, text.rfind(':'));
+    // Black comes first, unless the names plainly say otherwise.
+    const bool swapped = last_name == record_.names[kBlack] && last_name != record_.names[kWhite] &&
+                         !first.substr(0, first.rfind(' ')).ends_with(fmt::format(":{}", last_name));
+    const Color side = swapped ? kBlack : kWhite;
     if (last.ends_with(" win")) summary_ = {ending, win_for(side)};
     if (last.ends_with(" lose")) summary_ = {ending, win_for(~side)};
     if (last.ends_with(" draw")) summary_ = {ending, Result::kDraw};

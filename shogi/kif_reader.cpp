@@ -28,16 +28,17 @@ const kif::EndingWord* take_ending(std::string_view& text) {
 
 // The first time of "( 1:03/00:01:20)".
 std::optional<std::int64_t> time_in(std::string_view text) {
+  constexpr std::int64_t kLongest = 1'000'000'000;  // The most that CSA is read with.
   if (!base::take_prefix(text, "(")) return std::nullopt;
   std::int64_t seconds = 0;
   for (int field = 0; field < 3; ++field) {
     text = base::trim(text);
     const std::optional<std::size_t> number = take_number(text);
-    if (!number || *number > 100'000'000) return std::nullopt;
+    if (!number || *number > kLongest) return std::nullopt;
     seconds = seconds * 60 + static_cast<std::int64_t>(*number);
     if (!base::take_prefix(text, ":")) break;
   }
-  return seconds * 1000;
+  return std::min(seconds, kLongest) * 1000;
 }
 
 // What follows "まで": "64手で後手の勝ち", "61手詰", "14手で時間切れにより後手の勝ち".
@@ -87,7 +88,8 @@ class KifReader {
     if (base::take_prefix(text, "変化：") || base::take_prefix(text, "変化:")) return open_variation(base::trim(text));
     if (text[0] >= '0' && text[0] <= '9') return read_kif_move(text);
     if (!game_ && diagram_.read_line(text)) return;
-    if (!read_header(text) && !read_ending(text)) base::fail("\"{}\" is not a line of KIF or KI2", base::excerpt(text));
+    if (!read_header(base::one_line(text)) && !read_ending(text))
+      base::fail("\"{}\" is not a line of KIF or KI2", base::excerpt(text));
   }
 
   bool read_header(std::string_view text) {
@@ -115,9 +117,9 @@ class KifReader {
   }
 
   void read_comment(std::string_view text) {
-    if (!line().moves.empty() && line().moves.back().eval && !line().outcome.is_over() &&
-        line().moves.back().pv.empty() && base::take_prefix(text, kif::kPvComment)) {
-      line().moves.back().pv = text;
+    if (!line().moves.empty() && !line().outcome.is_over() && line().moves.back().pv.empty() &&
+        base::take_prefix(text, kif::kPvComment)) {
+      line().moves.back().pv = base::trim(base::one_line(text));
     } else {
       add_comment(line(), current_ == Variation::kMainLine ? record_.comment : opening_comment_, text);
     }
@@ -162,7 +164,9 @@ class KifReader {
       return false;
     }
     game().play(move);
-    line().moves.push_back({.move = move, .comment = std::exchange(opening_comment_, {})});
+    line().moves.push_back({.move = move});
+    for (std::string_view rest = opening_comment_; !rest.empty();) read_comment(base::take_line(rest));
+    opening_comment_.clear();
     return true;
   }
 

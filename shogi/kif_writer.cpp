@@ -61,8 +61,7 @@ class KifWriter {
   void write_headers() {
     for (const Header& header : record_.headers) {
       const auto known = std::ranges::find(kif::kHeaderKeys, header.key, [](const auto& pair) { return pair[0]; });
-      const std::string key =
-          known == std::end(kif::kHeaderKeys) ? header_key(base::trim(header.key)) : std::string((*known)[1]);
+      const std::string key = known == std::end(kif::kHeaderKeys) ? header_key(header.key) : std::string((*known)[1]);
       out_ += fmt::format("{}{}：{}\n", is_reserved(key) ? "_" : "", key, base::one_line(header.value));
     }
     out_ += write_diagram(record_.start);
@@ -81,7 +80,7 @@ class KifWriter {
     if (take_japanese_side(key, side)) return key.empty() || key.starts_with("の持");
     return key.find_first_of("#*&|+0123456789") == 0 || starts_with_side_mark(key) || key.starts_with("まで") ||
            key == "変化" || key == "手合割" || key.starts_with("手数-") || key.starts_with("手数＝") ||
-           key.starts_with("９");
+           key.starts_with("９") || key.starts_with("\uFEFF");
   }
 
   void write_line(const Line& line, const Children& children, bool has_sibling = false) {
@@ -103,12 +102,13 @@ class KifWriter {
                           forks ? "+" : "");
     } else {
       row_ += padded(to_japanese(game_.position(), move.move, previous), 11) + ' ';
-      if (++moves_in_row_ == 6 || move.eval || !move.comment.empty()) end_row();
+      if (++moves_in_row_ == 6 || move.eval || !move.pv.empty() || !move.comment.empty()) end_row();
     }
     game_.play(move.move);
     if (move.eval && move.eval != analysis_eval(move.comment)) out_ += fmt::format("**評価値={}\n", *move.eval);
+    // Before the comment, since a reader takes the first line that looks like one.
+    if (!move.pv.empty()) out_ += fmt::format("*{}{}\n", kif::kPvComment, base::one_line(move.pv));
     append_comment(out_, "*", move.comment);
-    if (move.eval && !move.pv.empty()) out_ += fmt::format("*{}{}\n", kif::kPvComment, base::one_line(move.pv));
   }
 
   std::string times(std::int64_t spent_ms) const {

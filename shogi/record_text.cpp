@@ -1,6 +1,7 @@
 #include "shogi/record_text.h"
 
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -48,11 +49,12 @@ void RefusedMove::settle(Line& line, Color mover, TextLines& lines) const {
 
 void add_header(Record& record, std::string_view key, std::string_view value) {
   if (record.headers.size() == kMaxHeaders) base::fail("the game has more than {} headers", kMaxHeaders);
-  if (!value.empty()) record.headers.push_back({std::string(key), std::string(value)});
+  Header header{std::string(base::trim(base::one_line(key))), std::string(base::trim(base::one_line(value)))};
+  if (!header.value.empty()) record.headers.push_back(std::move(header));
 }
 
 std::string header_key(std::string_view key) {
-  std::string safe = base::one_line(key);
+  std::string safe(base::trim(base::one_line(key)));
   for (const std::string_view colon : {":", "："}) {
     for (auto at = safe.find(colon); at != std::string::npos; at = safe.find(colon, at))
       safe.replace(at, colon.size(), colon.size(), '_');

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "weights/safetensors.h"
 
 namespace yagura::weights {
@@ -71,11 +73,7 @@ class NameParser {
     }
   }
 
-  bool take(std::string_view word) {
-    if (!rest_.starts_with(word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
-  }
+  bool take(std::string_view word) { return base::take_prefix(rest_, word); }
 
   int number() {
     int value = 0;

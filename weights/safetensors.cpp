@@ -6,6 +6,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "base/bytes.h"
 #include "base/error.h"
 
 namespace yagura::weights {
@@ -16,6 +17,7 @@ using Json = nlohmann::json;
 constexpr std::size_t kLengthBytes = sizeof(std::uint64_t);
 constexpr std::uint64_t kMostHeaderBytes = 16 << 20;
 constexpr int kMostDepth = 8;
+constexpr int kMostValues = 1'000'000;
 constexpr const char* kMetadataKey = "__metadata__";
 
 // Where a tensor's values lie after the header.
@@ -27,26 +29,29 @@ struct Extent {
 
 std::string_view take_header(std::string_view& bytes) {
   if (bytes.size() <= kLengthBytes || bytes[kLengthBytes] != '{') base::fail("not a safetensors file");
-  std::uint64_t length = 0;
-  std::memcpy(&length, bytes.data(), kLengthBytes);
+  const auto length = base::take_bytes<std::uint64_t>(bytes);
   if (length > kMostHeaderBytes)
     base::fail("not a safetensors file, or its header is over {} MB", kMostHeaderBytes >> 20);
-  if (length > bytes.size() - kLengthBytes) base::fail("the file is cut short inside its header");
-  const std::string_view header = bytes.substr(kLengthBytes, length);
-  bytes.remove_prefix(kLengthBytes + length);
+  if (length > bytes.size()) base::fail("the file is cut short inside its header");
+  const std::string_view header = bytes.substr(0, length);
+  bytes.remove_prefix(length);
   return header;
 }
 
-// The parser's own depth callback takes quadratic time, so the brackets are counted first.
-void check_depth(std::string_view header) {
+// The parser's own depth callback takes quadratic time, so brackets and commas are counted first.
+void check_complexity(std::string_view header) {
   int depth = 0;
+  int values = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < header.size(); ++i) {
     const char c = header[i];
     if (c == '\\') ++i;
     if (c == '"') quoted = !quoted;
-    if (!quoted) depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+    if (quoted) continue;
+    const bool opens = c == '[' || c == '{';
+    depth += static_cast<int>(opens) - static_cast<int>(c == ']' || c == '}');
     if (depth > kMostDepth) base::fail("the header is nested more than {} deep", kMostDepth);
+    if ((opens || c == ',') && ++values > kMostValues) base::fail("the header has more than {} values", kMostValues);
   }
 }
 
@@ -107,7 +112,7 @@ std::vector<float> floats_from(std::string_view bytes) {
 
 TensorFile parse_safetensors(std::string_view bytes) {
   const std::string_view text = take_header(bytes);
-  check_depth(text);
+  check_complexity(text);
   TensorFile file;
   std::vector<Extent> extents;
   try {

@@ -145,7 +145,7 @@ TEST_F(Prepare, StreamsArchivesAndRefusesTruncatedOnes) {
 }
 
 TEST_F(Prepare, RefusesAnArchiveThatExpandsTooFar) {
-  write_archive(folder_ / "a.tar.zst", "padding", std::string(1 << 20, ' '), 257);
+  write_archive(folder_ / "a.tar.zst", "a.csa", std::string(1 << 20, ' '), 257);
   EXPECT_TRUE(fails_with([&] { prepared(folder_ / "a.tar.zst"); }, "expands more than"));
 }
 

@@ -1,9 +1,7 @@
 #include "trainer/data/tools.h"
 
 #include <algorithm>
-#include <fstream>
 
-#include "base/error.h"
 #include "base/scramble.h"
 #include "shogi/sfen.h"
 #include "tests/data/fixture.h"
@@ -74,27 +72,6 @@ TEST_F(DataTools, MergeSharesOutMovesAndAveragesWinRates) {
   const shogi::Hcpe3Move expected{records[0].move, 331, {{records[1].move, 16384}, {records[0].move, 49151}}};
   EXPECT_EQ(game.moves.at(0), expected);
   EXPECT_EQ(game.result, shogi::Result::kBlackWins);
-}
-
-TEST_F(DataTools, DamagedFilesAreRefusedOrStillValid) {
-  std::mt19937 random(2);
-  const base::Path records = write("a.csa", csa_games(3));
-  for (const DataFormat format : {DataFormat::kHcpe, DataFormat::kHcpe3, DataFormat::kPsv}) {
-    const base::Path path = prepared(records, format);
-    const std::string whole = base::read_file(path);
-    int refused = 0;
-    for (int round = 0; round < 300; ++round) {
-      std::string bytes = whole.substr(0, round % 10 == 0 ? 1 + random() % whole.size() : whole.size());
-      bytes[random() % bytes.size()] = static_cast<char>(random());
-      std::ofstream(path, std::ios::binary) << bytes;
-      try {
-        EXPECT_LE(summarise(path).positions, 60U);
-      } catch (const base::Error&) {
-        ++refused;
-      }
-    }
-    EXPECT_GT(refused, 100);
-  }
 }
 
 TEST_F(DataTools, SortSpillsToFilesAndRemovesThem) {

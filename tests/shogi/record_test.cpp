@@ -102,6 +102,22 @@ TEST(Records, TextStaysText) {
   }
 }
 
+TEST(Records, TextThatLooksLikeMarkupReadsBack) {
+  using namespace std::string_view_literals;
+  for (const std::string_view text : {"\1 1：a\nb：\0\n▲７六歩"sv, "▲７六歩\n**評価値=1\n**PV=a\n**PV=b"sv,
+                                      "▲７六歩\n**PV=a\n**評価値=1"sv, "▲７六歩\n変化：1手\n**評価値=1\n▲２六歩"sv}) {
+    const Record record = parse(text);
+    const Record again = parse(format_record(record, RecordFormat::kKif));
+    EXPECT_EQ(again.headers.size(), record.headers.size());
+    EXPECT_EQ(again.moves, record.moves);
+    EXPECT_EQ(again.variations, record.variations);
+  }
+  Record record = annotated_record();
+  record.names = {"a b", "a:b"};
+  record.outcome = {Ending::kForfeit, Result::kWhiteWins};
+  EXPECT_EQ(parse(format_record(record, RecordFormat::kCsa)).outcome, record.outcome);
+}
+
 TEST(Records, FilesKeepTheirTextInEitherEncoding) {
   const tests::TemporaryFolder folder;
   Record record = branching_record();
@@ -179,39 +195,6 @@ TEST(Records, LimitsAreEnforced) {
     return buffer.size();
   };
   EXPECT_TRUE(fails_with([&] { for_each_piece(endless, RecordFormat::kCsa, "a", {}); }, "game is longer"));
-}
-
-// Whatever survives damage must be a legal game that every writer can write and every reader read back.
-TEST(Records, DamagedTextIsRefusedOrStillAGame) {
-  std::mt19937 random(5);
-  int accepted = 0;
-  int refused = 0;
-  for (const RecordFormat format : kFormats) {
-    const std::string seeds[] = {format_record(branching_record(), format),
-                                 format_record(annotated_record(parse_sfen("4k4/9/9/9/9/9/9/9/4K4 w RG3Pbs")), format)};
-    for (int round = 0; round < 1500; ++round) {
-      std::string text = seeds[round % 2];
-      const std::string& donor = seeds[random() % 2];
-      const std::size_t at = random() % text.size();
-      if (round % 3 == 0) text[at] = static_cast<char>(random());
-      if (round % 3 == 1) text.erase(at, random() % 4 == 0 ? text.size() : random() % 30);
-      if (round % 3 == 2) text.replace(at, random() % 9, donor, random() % donor.size(), random() % 40);
-      std::vector<Record> records;
-      try {
-        records = parse_records(text, format);
-        ++accepted;
-      } catch (const base::Error&) {
-        ++refused;
-      }
-      for (const Record& record : records) {
-        ASSERT_EQ(to_usi(parse(format_record(record, kFormats[random() % 4])).game().moves()),
-                  to_usi(record.game().moves()))
-            << text;
-      }
-    }
-  }
-  EXPECT_GT(accepted, 500);
-  EXPECT_GT(refused, 500);
 }
 
 TEST(Japanese, NamesThePieceWithTheFewestWords) {

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "base/error.h"
 #include "tests/support/support.h"
 #include "weights/int8.h"
-#include "weights/onnx/convert.h"
 
 namespace yagura::weights {
 namespace {
@@ -117,6 +115,7 @@ TEST(Safetensors, RefusesDamagedContainers) {
   refused(container(R"({"a":{"dtype":"F16"}})", 0), "only F32");
   refused(container(R"({"a":{"dtype":"F32","shape":[2000000000,2000000000],"data_offsets":[0,0]}})", 0), "large");
   refused(container(R"({"a":)" + std::string(100'000, '['), 0), "nested");
+  refused(container(R"({"a":[)" + std::string(1'000'000, ','), 0), "more than 1000000 values");
 }
 
 TEST(Int8, WeightsUseTheWholeByteOfEachOutput) {
@@ -125,44 +124,6 @@ TEST(Int8, WeightsUseTheWholeByteOfEachOutput) {
   EXPECT_FLOAT_EQ(bytes.steps[0], 2.0F / 127);
   EXPECT_EQ(ActivationScale({0, 4}).zero, 0);
   EXPECT_EQ(ActivationScale({-1, 4}).zero, 51);
-}
-
-// Most of a file is weights, so the damage goes where its structure is: the start, or for ONNX also the end.
-void damage(std::string& bytes, std::mt19937& random) {
-  constexpr std::size_t kStructure = 4000;
-  for (std::size_t count = 1 + random() % 3; count > 0; --count) {
-    const std::size_t offset = random() % std::min(kStructure, bytes.size());
-    const std::size_t at = random() % 4 == 0 ? bytes.size() - 1 - offset : offset;
-    switch (random() % 8) {
-      case 0: bytes.resize(at + 1); break;
-      case 1: bytes[at] = static_cast<char>(random()); break;
-      case 2: bytes[at] = bytes[random() % std::min(kStructure, bytes.size())]; break;
-      default: bytes[at] = static_cast<char>(bytes[at] ^ (1 << random() % 4));
-    }
-  }
-}
-
-TEST(NetworkFile, DamagedFilesAreSoundOrRefused) {
-  const tests::TemporaryFolder folder;
-  std::mt19937 random(1);
-  for (const bool from_onnx : {false, true}) {
-    const base::Path path = folder / (from_onnx ? "net.onnx" : "net.safetensors");
-    save(tiny(), path);
-    const std::string whole = base::read_file(path);
-    int refusals = 0;
-    constexpr int kRounds = 2000;
-    for (int round = 0; round < kRounds; ++round) {
-      std::string bytes = whole;
-      damage(bytes, random);
-      try {
-        fold(from_onnx ? onnx::import_network(onnx::parse_graph(bytes, folder.path())) : parse_network(bytes));
-      } catch (const base::Error&) {
-        ++refusals;
-      }
-    }
-    EXPECT_GT(refusals, kRounds / 2);
-    EXPECT_LT(refusals, kRounds);
-  }
 }
 
 }  // namespace

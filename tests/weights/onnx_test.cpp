@@ -174,6 +174,13 @@ TEST_F(Onnx, ReadsWeightsFromAFileBesideTheModel) {
   EXPECT_TRUE(fails_with([&] { load(folder / "net.onnx"); }, "only a file beside the model"));
 }
 
+TEST_F(Onnx, StopsParsingAGraphOfTooManyParts) {
+  std::string bytes = "\x3A\x80\x80\x80\x01";  // A graph of 2 MB: a million empty nodes, the last cut short.
+  while (bytes.size() < 5 + (2 << 20)) bytes.append({'\x0A', '\0'});
+  bytes.back() = '\x7F';
+  EXPECT_TRUE(fails_with([&] { parse_graph(bytes, folder.path()); }, "more than 50000 nodes"));
+}
+
 TEST_F(Onnx, RefusesForeignAndTruncatedFiles) {
   for (const std::string& bytes : {std::string(), std::string("PK\3\4 a zip"), serialize(graph).substr(0, 5000)}) {
     base::write_file(folder / "net.onnx", bytes);

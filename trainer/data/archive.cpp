@@ -72,6 +72,15 @@ class Archive {
     return bytes;
   }
 
+  // Reads through the start, so that an archive that expands too far is refused before its games are parsed.
+  void probe() {
+    const auto near_start = [this] { return offset() <= kAlwaysAllowedBytes / kMaxExpansion; };
+    while (near_start() && next()) {
+      while (near_start() && read(unwanted_) > 0) {
+      }
+    }
+  }
+
   std::uint64_t offset() const { return std::min<std::uint64_t>(archive_filter_bytes(handle_.get(), -1), size_); }
 
  private:
@@ -105,6 +114,7 @@ class Archive {
 }  // namespace
 
 void for_each_member(const base::Path& path, const std::function<void(const ArchiveMember&)>& visit) {
+  Archive(path).probe();
   Archive archive(path);
   while (std::optional<std::string> name = archive.next()) {
     if (is_attribute_file(*name)) continue;

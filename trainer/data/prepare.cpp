@@ -117,7 +117,6 @@ class Preparation {
         bytes_read_ = start + member.offset;
         const base::Path inner = base::decode_text(member.name);
         const std::string name = fmt::format("{}/{}", file.path, base::one_line(inner.string()));
-
         if (const auto format = shogi::record_format_of(inner)) add_stream(member.content, format, name);
         if (is_archive(inner)) progress_.log(name + ": an archive inside an archive is not read");
       });

@@ -1,13 +1,14 @@
 #include "weights/onnx/graph.h"
 
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <onnx.pb.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <limits>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "weights/architecture.h"
 
 namespace yagura::weights::onnx {
@@ -20,6 +21,28 @@ constexpr int kMostNodes = 50'000;
 // Old enough for every TensorRT and ONNX Runtime that dlshogi and FukauraOu ship with.
 constexpr int kIrVersion = 6;
 constexpr int kOpset = 11;
+
+// Two bytes of a file can become a message of hundreds, so the parser's input ends once it has taken too much memory.
+class FrugalStream : public google::protobuf::io::ZeroCopyInputStream {
+ public:
+  FrugalStream(std::string_view bytes, const google::protobuf::Arena& arena)
+      : blocks_(bytes.data(), static_cast<int>(bytes.size()), 1 << 16), arena_(arena) {}
+
+  // The arena holds the graph's structure, and any weights that are stored as lists, with the room they outgrew.
+  bool overspent() const {
+    constexpr std::int64_t kStructureBytes = 64 << 20;
+    return static_cast<std::int64_t>(arena_.SpaceAllocated()) > kStructureBytes + 4 * ByteCount();
+  }
+
+  bool Next(const void** data, int* size) override { return !overspent() && blocks_.Next(data, size); }
+  void BackUp(int count) override { blocks_.BackUp(count); }
+  bool Skip(int count) override { return blocks_.Skip(count); }
+  std::int64_t ByteCount() const override { return blocks_.ByteCount(); }
+
+ private:
+  google::protobuf::io::ArrayInputStream blocks_;
+  const google::protobuf::Arena& arena_;
+};
 
 class GraphReader {
  public:
@@ -90,20 +113,17 @@ class GraphReader {
   // PyTorch's newer exporter writes the weights to MODEL.onnx.data unless told otherwise.
   std::vector<float> read_external(const TensorProto& source, std::size_t count) const {
     std::string location;
-    std::size_t offset = 0;
+    std::optional<std::size_t> offset = 0;
     for (const auto& entry : source.external_data()) {
-      const std::string& text = entry.value();
-      if (entry.key() == "location") location = text;
-      if (entry.key() == "offset" &&
-          std::from_chars(text.data(), text.data() + text.size(), offset).ec != std::errc()) {
-        base::fail("tensor {:?} has a bad offset", source.name());
-      }
+      if (entry.key() == "location") location = entry.value();
+      if (entry.key() == "offset") offset = base::parse_number<std::size_t>(entry.value());
     }
+    if (!offset) base::fail("tensor {:?} has a bad offset", source.name());
     if (location.find_first_of(std::string_view("/\\:\0\n\r", 6)) != std::string::npos) {
       base::fail("the weights are in {:?}, and only a file beside the model is read", location);
     }
     const base::MappedFile file(folder_ / location);
-    return floats_from(file.bytes().substr(std::min(offset, file.bytes().size()), count * sizeof(float)));
+    return floats_from(file.bytes().substr(std::min(*offset, file.bytes().size()), count * sizeof(float)));
   }
 
   base::Path folder_;
@@ -139,10 +159,12 @@ void write_node(const Node& node, ::onnx::NodeProto& target) {
 }  // namespace
 
 Graph parse_graph(std::string_view bytes, const base::Path& folder) {
-  ::onnx::ModelProto model;
-  if (!model.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || !model.has_graph()) {
-    base::fail("not an ONNX model, or one that is cut short");
-  }
+  google::protobuf::Arena arena;
+  auto& model = *google::protobuf::Arena::CreateMessage<::onnx::ModelProto>(&arena);
+  FrugalStream stream(bytes, arena);
+  const bool parsed = model.ParseFromZeroCopyStream(&stream);
+  if (stream.overspent()) base::fail("the graph has more than {} nodes, or as many other parts", kMostNodes);
+  if (!parsed || !model.has_graph()) base::fail("not an ONNX model, or one that is cut short");
   return GraphReader(folder).read(model);
 }
 
