@@ -58,6 +58,13 @@ TEST_F(DataTools, SplitNeedsGamesAndShuffleLosesThem) {
   EXPECT_GT(split_data(shuffled, {folder_ / "again", 0.2}, true).test.positions, 100U);
 }
 
+TEST_F(DataTools, TheTrainSideOfASplitCanBeSplitAgain) {
+  SplitWriter writer({folder_ / "split", 0.1}, DataFormat::kHcpe, {});
+  constexpr std::uint64_t kUpperHalf = std::uint64_t{1} << 63;
+  for (std::uint64_t i = 0; i < 2000; ++i) writer.add({std::string(9000, 'x'), 1, base::scramble(1, i) | kUpperHalf});
+  EXPECT_NEAR(static_cast<double>(writer.commit().test.games), 200, 40);
+}
+
 TEST_F(DataTools, MergeSharesOutMovesAndAveragesWinRates) {
   const auto record = [](const char* move, std::int16_t eval) {
     return shogi::Hcpe{to_hcp(shogi::Position()), eval, shogi::move_from_usi(move), 1, 0};

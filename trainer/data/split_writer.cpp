@@ -13,11 +13,26 @@ constexpr std::size_t kMostHeldBytes = 16 << 20;
 
 double fraction_of(const PackedGame& game) { return std::ldexp(static_cast<double>(game.hash >> 11), -53); }
 
-// Neither side is left empty unless the ratio asks for that, or there is only one game, which is then trained on.
-double exact_threshold(const std::vector<PackedGame>& games, double ratio) {
+std::set<double> fractions_of(const std::vector<PackedGame>& games) {
   std::set<double> fractions;
   for (const PackedGame& game : games) fractions.insert(fraction_of(game));
+  return fractions;
+}
+
+// The train side of an earlier split has no low hashes left. Where chance cannot explain that in the first games, the
+// test share is counted from the lowest that there is.
+double threshold_after(const std::vector<PackedGame>& first_games, double ratio) {
+  constexpr double kUnlikelyGap = 20;  // In mean gaps: once in 500 million.
+  const std::set<double> fractions = fractions_of(first_games);
+  const double lowest = *fractions.begin();
+  return ratio > 0 && lowest * static_cast<double>(fractions.size()) > kUnlikelyGap ? std::lerp(lowest, 1.0, ratio)
+                                                                                    : ratio;
+}
+
+// Neither side is left empty unless the ratio asks for that, or there is only one game, which is then trained on.
+double exact_threshold(const std::vector<PackedGame>& games, double ratio) {
   if (ratio <= 0 || ratio >= 1 || games.empty()) return ratio;
+  const std::set<double> fractions = fractions_of(games);
   const auto distinct = std::ssize(fractions);
   const std::ptrdiff_t wanted = std::max<std::ptrdiff_t>(std::llround(ratio * static_cast<double>(distinct)), 1);
   return *std::next(fractions.begin(), std::min(wanted, distinct - 1));
@@ -36,9 +51,12 @@ SplitWriter::SplitWriter(const SplitOptions& options, DataFormat format, std::sp
 }
 
 void SplitWriter::add(PackedGame&& game) {
+  const bool holding = bytes_added_ <= kMostHeldBytes;
   bytes_added_ += game.bytes.size();
   held_.push_back(std::move(game));
-  if (bytes_added_ > kMostHeldBytes) release();
+  if (bytes_added_ <= kMostHeldBytes) return;
+  if (holding) threshold_ = threshold_after(held_, threshold_);
+  release();
 }
 
 void SplitWriter::release() {
