@@ -13,9 +13,9 @@ set(CMAKE_INSTALL_DOCDIR share/doc/yagura CACHE PATH "The manual's folder")
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
+include(cmake/fmt.cmake)
 
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 foreach(folder base shogi weights kernels runtime search play trainer apps)

@@ -1,5 +1,5 @@
 find_package(Iconv REQUIRED)
-yagura_library(base PUBLIC $<IF:$<BOOL:${YAGURA_PORTABLE}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads
+yagura_library(base PUBLIC yagura_fmt Threads::Threads
                PRIVATE Iconv::Iconv ${CMAKE_DL_LIBS})
 target_compile_definitions(yagura_base PUBLIC YAGURA_VERSION="${PROJECT_VERSION}")
 

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 install(FILES README.md README.ja.md CHANGELOG.md LICENSE TYPE DOC COMPONENT programs)
 install(DIRECTORY docs TYPE DOC COMPONENT programs)
 
-set(libraries base shogi onnx_schema weights evaluator synthetic runtime mate search)
+set(libraries fmt base shogi onnx_schema weights evaluator synthetic runtime mate search)
 if(YAGURA_HAS_CUDA)
   list(APPEND libraries kernels)
 endif()

@@ -227,6 +227,7 @@ TEST_F(WindowTest, ADroppedFileOpensAndSeveralGamesAreOffered) {
     auto& list = *picker.findChild<QListView*>();
     EXPECT_EQ(list.model()->index(0, 0).data().toString().toStdString(),
               "1  ▲羽生 △White · 1 move · Resignation: Black wins");
+    EXPECT_TRUE(list.selectionModel()->isRowSelected(0));
     list.setCurrentIndex(list.model()->index(1, 0));
     picker.accept();
   });

@@ -1,4 +1,5 @@
 #include <QPainter>
+#include <algorithm>
 #include <cmath>
 
 #include "apps/gui/board/view.h"
@@ -57,6 +58,8 @@ void paint_plate(QPainter& painter, const QRectF& rect, const Scene::Plate& plat
   const auto write = [&](const QString& words, double size, const QColor& colour, bool bold) {
     row.setHeight(1.4 * size * height);
     painter.setFont(sized(painter.font(), size * height, bold));
+    const double share = row.width() / std::max(painter.fontMetrics().horizontalAdvance(words), 1);
+    if (share < 1) painter.setFont(sized(painter.font(), std::max(share, 0.75) * size * height, bold));
     painter.setPen(colour);
     const QString fitting = painter.fontMetrics().elidedText(words, Qt::ElideRight, static_cast<int>(row.width()));
     painter.drawText(row, Qt::AlignCenter | Qt::TextSingleLine | Qt::TextDontClip, fitting);

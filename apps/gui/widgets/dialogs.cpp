@@ -2,6 +2,7 @@
 
 #include <QFileDialog>
 #include <QInputDialog>
+#include <QListView>
 #include <QMessageBox>
 
 #include "apps/gui/widgets/words.h"
@@ -61,6 +62,8 @@ std::optional<std::size_t> ask_which_game(QWidget* window, std::span<const shogi
   dialog.setOkButtonText(say("Open", "開く"));
   dialog.setCancelButtonText(say("Cancel", "キャンセル"));
   dialog.resize(680, 420);
+  auto* list = dialog.findChild<QListView*>();
+  list->setCurrentIndex(list->model()->index(0, 0));
   if (dialog.exec() != QDialog::Accepted) return std::nullopt;
   return games.indexOf(dialog.textValue());
 }

@@ -44,7 +44,7 @@ Window::Window(Environment environment, const base::Path& folder, const std::opt
   add_editing_commands();
   lay_out(steps);
   if (!restoreGeometry(settings_.value("geometry").toByteArray())) {
-    resize(QSize(1320, 860).boundedTo(screen()->availableSize()));
+    resize(QSize(1320, 860).boundedTo(screen()->availableSize() * 0.94));  // The frame needs room too.
   }
 
   board_->on_move = [this](shogi::Move move) {
@@ -90,7 +90,7 @@ Session::Listener Window::listener() {
 void Window::lay_out(const QList<QAction*>& steps) {
   for (QToolBar* bar : {tools_, editing_tools_}) {
     bar->setMovable(false);
-    bar->setStyleSheet("QToolBar { border: none; padding: 2px 6px } QToolButton { padding: 3px 9px }");
+    bar->setStyleSheet("QToolBar { border: none; padding: 2px 6px } QToolButton { padding: 3px 5px }");
   }
   record_ = new RecordPanel(session_, steps);
   notice_->hide();
