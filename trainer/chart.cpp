@@ -15,12 +15,12 @@ constexpr std::string_view kStyle = R"(
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 1000px; margin: 2em auto;
        padding: 0 1em }
 figure { display: inline-block; width: 480px; max-width: 100%; margin: 1em 1em 0 0 }
-figcaption span { margin-left: 1em }
+figcaption span { margin-left: 1em; display: inline-block }
 svg { display: block; max-width: 100%; font-size: 12px }
 line { stroke: #e4e4e4 }
 text { fill: #555 }
 polyline { fill: none; stroke-width: 2 }
-pre { background: #f5f5f5; padding: 1em; overflow-x: auto }
+pre { background: #f5f5f5; padding: 1em; white-space: pre-wrap; overflow-wrap: anywhere }
 .warning { background: #fff3d6; border-left: 4px solid #d98a00; padding: .7em 1em }
 )";
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"};  // Distinct to the colour-blind too.

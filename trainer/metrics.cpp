@@ -5,7 +5,9 @@
 namespace yagura::trainer {
 namespace {
 
-std::string loss(std::optional<double> value) { return value ? fmt::format("{:.4f}", *value) : "-"; }
+std::string loss(std::optional<double> value) {
+  return !value ? "-" : *value < 100 ? fmt::format("{:.4f}", *value) : fmt::format("{:.1e}", *value);
+}
 std::string percent(std::optional<double> value) { return value ? fmt::format("{:.1f}%", 100 * *value) : "-"; }
 
 }  // namespace

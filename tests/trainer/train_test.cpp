@@ -237,6 +237,10 @@ TEST(Report, FlagsAValueHeadThatOverfits) {
   EXPECT_TRUE(overfitting_warning(std::vector{line(0.65, 0.62), line(0.55, 0.58), line(0.40, 0.60)}));
 }
 
+TEST(Report, KeepsItsColumnsWhenALossExplodes) {
+  EXPECT_EQ(table_row({.train = {.policy_loss = 2e18}}).size(), table_row({}).size());
+}
+
 TEST(Report, KeepsTextAsText) {
   const std::string text = "<script>";
   const std::string html = to_html({text, text, {text}, {{text, text, {{text, {{1, 1}}}}}}, text});

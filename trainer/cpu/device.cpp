@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstring>
+#include <new>
 
+#include "base/error.h"
 #include "base/thread_pool.h"
 #include "trainer/cpu/products.h"
 #include "trainer/ranks.h"
@@ -43,7 +44,12 @@ class CpuDevice final : public Device {
   }
 
  private:
-  void* allocate_bytes(std::size_t size) override { return memory_.emplace_back(size / sizeof(ops::Lanes) + 1).data(); }
+  void* allocate_bytes(std::size_t size) override try {
+    return memory_.emplace_back(size / sizeof(ops::Lanes) + 1).data();
+  } catch (const std::bad_alloc&) {
+    base::fail("training needs more than {:.1f} GB of memory; raise --accumulate, or choose a smaller --net",
+               static_cast<double>(allocated_bytes()) / 1e9);
+  }
   void upload_bytes(void* to, std::span<const std::byte> bytes) override {
     std::ranges::copy(bytes, static_cast<std::byte*>(to));
   }

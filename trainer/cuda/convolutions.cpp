@@ -31,9 +31,9 @@ class Describer {
     template <class Values>
     Attribute(Cudnn::Name attribute, Cudnn::Type value_type, const Values& values) : name(attribute), type(value_type) {
       if constexpr (std::is_scalar_v<Values>) {
-        data = &values;
+        data = static_cast<const void*>(&values);
       } else {
-        data = std::data(values);
+        data = static_cast<const void*>(std::data(values));
         count = std::ssize(values);
       }
     }
@@ -88,7 +88,8 @@ class Describer {
     Pointers found(kCandidates);
     for (void*& configuration : found) configuration = kept_.emplace_back(blank(kConfiguration)).get();
     std::int64_t count = 0;
-    cudnn_.call(cudnn_.get, advice, kHeuristicsResults, kDescriptor, kCandidates, &count, found.data());
+    cudnn_.call(cudnn_.get, advice, kHeuristicsResults, kDescriptor, kCandidates, &count,
+                static_cast<void*>(found.data()));
     found.resize(std::min<std::size_t>(count, kCandidates));
     return found;
   }

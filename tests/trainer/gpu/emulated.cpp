@@ -69,7 +69,7 @@ const char* explain(Status /*status*/) {
   return "refused by the stand-in";
 }
 
-#define REAL(name) reinterpret_cast<decltype(name)*>(cuda::find_installed(cuda::Library::kCudnn, #name))
+#define REAL(name) (reinterpret_cast<decltype(name)*>(cuda::find_installed(cuda::Library::kCudnn, #name)))
 
 // What each descriptor was given: a copy of its attributes' bytes.
 thread_local std::map<void*, std::map<cudnnBackendAttributeName_t, std::string>> given;
@@ -78,7 +78,7 @@ template <class T>
 std::vector<T> all(void* descriptor, cudnnBackendAttributeName_t name) {
   const std::string& bytes = given.at(descriptor).at(name);
   std::vector<T> values(bytes.size() / sizeof(T));
-  std::memcpy(values.data(), bytes.data(), bytes.size());
+  std::memcpy(static_cast<void*>(values.data()), bytes.data(), bytes.size());
   return values;
 }
 template <class T = void*>
@@ -112,10 +112,10 @@ cudnnStatus_t create_descriptor(cudnnBackendDescriptorType_t kind, void** descri
   const cudnnStatus_t status = REAL(cudnnBackendCreateDescriptor)(kind, descriptor);
   given[*descriptor].clear();
   if (kind != CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR && kind != CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR) return status;
-  const void* card = card_properties();
+  void* card = card_properties();
   const auto name = kind == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR ? CUDNN_ATTR_ENGINEHEUR_DEVICEPROP
                                                                 : CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP;
-  return REAL(cudnnBackendSetAttribute)(*descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &card);
+  return REAL(cudnnBackendSetAttribute)(*descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, static_cast<void*>(&card));
 }
 
 cudnnStatus_t set_attribute(void* descriptor, cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
