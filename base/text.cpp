@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::string_view kWideBlanks[] = {"\u3000", "\u00A0"};
 
-// Stops at the first bytes that it cannot convert, unless `to` ends in //IGNORE, and leaves the rest in `bytes`.
-std::string convert(std::string_view& bytes, const char* from, const char* to) {
+// Stops at the first bytes that it cannot convert, unless `to` ends in //IGNORE.
+std::string convert(std::string_view bytes, const char* from, const char* to) {
   iconv_t opened = iconv_open(to, from);
   if (reinterpret_cast<std::intptr_t>(opened) == -1) fail("this system cannot convert {} text to {}", from, to);
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
@@ -28,17 +28,13 @@ std::string convert(std::string_view& bytes, const char* from, const char* to) {
     before = left;
     iconv(converter.get(), &in, &left, &out, &room);
   }
-  bytes.remove_prefix(bytes.size() - left);
+
   text.resize(text.size() - room);
   return text;
 }
 
-bool is_utf8(std::string_view bytes) {
-  unsigned char all = 0;
-  for (const char byte : bytes) all |= static_cast<unsigned char>(byte);
-  if (all < 0x80) return true;
-  convert(bytes, "UTF-8", "UTF-16LE");
-  return bytes.empty();
+std::size_t count_between(std::string_view bytes, int low, int high) {
+  return std::ranges::count_if(bytes, [=](unsigned char byte) { return byte >= low && byte <= high; });
 }
 
 bool is_ascii_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -67,12 +63,18 @@ std::size_t trailing_blank(std::string_view text) {
 std::string decode_text(std::string_view bytes) {
   if (is_utf16(bytes)) return convert(bytes, "UTF-16", "UTF-8//IGNORE");
   take_prefix(bytes, "\xEF\xBB\xBF");
-  return is_utf8(bytes) ? std::string(bytes) : convert(bytes, "CP932", "UTF-8//IGNORE");
+  const std::size_t beyond_ascii = count_between(bytes, 0x80, 0xFF);
+  if (beyond_ascii == 0) return std::string(bytes);
+  // By way of UTF-16, which has no room for the code points that Unicode forbids.
+  std::string text = convert(convert(bytes, "UTF-8", "UTF-16LE//IGNORE"), "UTF-16LE", "UTF-8");
+  if (4 * (bytes.size() - text.size()) < beyond_ascii) return text;
+  // Shift_JIS starts its kana and common kanji with bytes that EUC-JP never has.
+  const bool euc = count_between(bytes, 0xA1, 0xFE) == beyond_ascii && beyond_ascii % 2 == 0;
+  return convert(bytes, euc ? "EUC-JP" : "CP932", "UTF-8//IGNORE");
 }
 
 std::optional<std::string> encode_shift_jis(std::string_view text) {
-  std::string_view rest = text;
-  std::string bytes = convert(rest, "UTF-8", "CP932");
+  std::string bytes = convert(text, "UTF-8", "CP932");
   if (decode_text(bytes) != text) return std::nullopt;
   return bytes;
 }

@@ -9,8 +9,7 @@
 
 namespace yagura::base {
 
-// UTF-8 without a BOM, from UTF-8, from UTF-16 with a BOM or, if it is neither, from Shift_JIS. Stray bytes are
-// dropped.
+// UTF-8 without a BOM, from UTF-8, Shift_JIS, EUC-JP, or UTF-16 with a BOM. Stray bytes are dropped.
 std::string decode_text(std::string_view bytes);
 // Such text cannot be cut into lines before it is decoded.
 inline bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }

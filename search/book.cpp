@@ -80,7 +80,7 @@ Move turned(Move move) {
 Book::Book(const base::Path& path) : path_(path), file_(path) {
   std::string_view text = file_.bytes();
   if (text.empty()) base::fail("{}: the book is an empty file", path.string());
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (base::is_utf16(text)) {
     base::fail("{}: the book is in UTF-16; save it as UTF-8", path.string());
   }
   base::take_prefix(text, "\xEF\xBB\xBF");

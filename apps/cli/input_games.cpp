@@ -17,7 +17,7 @@ std::optional<std::string> read_text() {
   if (!std::getline(std::cin, bytes)) return std::nullopt;
   if (!std::cin.eof()) bytes += '\n';
   // UTF-16, as PowerShell writes it, cannot be split at a byte.
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+  if (base::is_utf16(bytes)) {
     bytes.append(std::istreambuf_iterator<char>(std::cin), {});
   }
   return base::decode_text(bytes);

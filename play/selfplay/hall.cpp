@@ -17,7 +17,7 @@ constexpr int kSmallestBatch = 64;  // No clock is running, so a CPU too may hav
 constexpr int kGamesAPlace = 2;     // In a batch. Playouts that end in the cache or with a verdict leave theirs empty.
 constexpr int kWidestStep = 8;      // Playouts of one game in a batch, when games are too few to fill it.
 constexpr std::size_t kMateTableBytes = std::size_t{4} << 20;
-// Enough for 593 legal moves at every node. Only what the trees reach is ever touched.
+// Enough for the most legal moves at every node. Only what the trees reach is ever touched.
 constexpr std::size_t kBytesAPlayout = 1200;
 constexpr std::size_t kBytesARoot = 48'000;
 

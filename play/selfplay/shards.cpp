@@ -13,11 +13,7 @@ namespace {
 constexpr int kHcpe3Scale = 756;
 constexpr int kRecordScale = 600;
 
-// An even position is written as 1, since 0 would mean that there is no eval.
-int eval_of(float win_rate, int scale) {
-  const int eval = search::centipawns(win_rate, scale);
-  return eval == shogi::kNoEval ? 1 : eval;
-}
+int eval_of(float win_rate, int scale) { return shogi::stored_eval(search::centipawns(win_rate, scale)); }
 
 std::uint8_t flags_of(shogi::Ending ending) {
   switch (ending) {

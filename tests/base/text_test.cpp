@@ -5,12 +5,14 @@
 namespace yagura::base {
 namespace {
 
-TEST(Text, DecodesUnicodeOrElseShiftJis) {
-  for (const char* bytes :
-       {"先手", "\xEF\xBB\xBF先手", "\x90\xE6\x8E\xE8", "\xFF\xFE\x48\x51\x4B\x62", "\xFE\xFF\x51\x48\x62\x4B"}) {
+TEST(Text, DecodesWhatRecordsAreSavedIn) {
+  for (const char* bytes : {"先手", "\xEF\xBB\xBF先手", "\x90\xE6\x8E\xE8", "\xC0\xE8\xBC\xEA",
+                            "\xFF\xFE\x48\x51\x4B\x62", "\xFE\xFF\x51\x48\x62\x4B"}) {
     EXPECT_EQ(decode_text(bytes), "先手");
   }
 }
+
+TEST(Text, KatakanaAloneIsStillShiftJis) { EXPECT_EQ(decode_text("\x83\x84\x83\x4F\x83\x89"), "ヤグラ"); }
 
 TEST(Text, StrayBytesCostNothingButThemselves) {
   std::string bytes;
@@ -21,6 +23,7 @@ TEST(Text, StrayBytesCostNothingButThemselves) {
   }
   EXPECT_TRUE(decode_text(bytes) == text);
   EXPECT_EQ(decode_text(std::string(100'000, '\xFF') + "end"), "end");
+  EXPECT_EQ(decode_text("先手：矢倉\n*\xE5\x85\n*\xFF"), "先手：矢倉\n*\n*");
 }
 
 TEST(Text, EncodesShiftJisOnlyWithoutLoss) {
