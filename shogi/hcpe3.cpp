@@ -9,34 +9,17 @@
 namespace yagura::shogi {
 namespace {
 
-struct GameHeader {
-  Hcp start;
-  std::uint16_t moves;
-  std::uint8_t result_and_flags;
-  std::uint8_t opponent;
-};
-static_assert(sizeof(GameHeader) == 36);
-
-struct MoveHeader {
-  Move move;
-  std::int16_t eval;
-  std::uint16_t candidates;
-};
-static_assert(sizeof(MoveHeader) == 6);
-
-constexpr std::uint8_t kResultBits = 3;
-
 void take_game(std::string_view& bytes, Hcpe3Game& game) {
-  const auto header = base::take_bytes<GameHeader>(bytes);
+  const auto header = base::take_bytes<Hcpe3GameHeader>(bytes);
   Position position = unpack(header.start);
   game.start = header.start;
-  game.result = static_cast<Result>(header.result_and_flags & kResultBits);
-  game.flags = header.result_and_flags & ~kResultBits;
+  game.result = header.result();
+  game.flags = header.result_and_flags & ~Hcpe3GameHeader::kResultBits;
   game.opponent = header.opponent;
   if (game.result == Result::kUnknown) base::fail("the result is not 0, 1 or 2");
   game.moves.resize(header.moves);
   for (Hcpe3Move& move : game.moves) {
-    const auto fields = base::take_bytes<MoveHeader>(bytes);
+    const auto fields = base::take_bytes<Hcpe3MoveHeader>(bytes);
     if (fields.candidates > kMaxLegalMoves) base::fail("a move has {} candidates", fields.candidates);
     move.move = fields.move;
     move.eval = fields.eval;
@@ -55,11 +38,11 @@ void take_game(std::string_view& bytes, Hcpe3Game& game) {
 void append_hcpe3(std::string& out, const Hcpe3Game& game) {
   if (game.result == Result::kUnknown) base::fail("hcpe3 cannot hold a game without a result");
   if (game.moves.size() > std::numeric_limits<std::uint16_t>::max()) base::fail("hcpe3 cannot hold so long a game");
-  base::append_bytes(out,
-                     GameHeader{game.start, static_cast<std::uint16_t>(game.moves.size()),
-                                static_cast<std::uint8_t>(static_cast<int>(game.result) | game.flags), game.opponent});
+  base::append_bytes(
+      out, Hcpe3GameHeader{game.start, static_cast<std::uint16_t>(game.moves.size()),
+                           static_cast<std::uint8_t>(static_cast<int>(game.result) | game.flags), game.opponent});
   for (const Hcpe3Move& move : game.moves) {
-    base::append_bytes(out, MoveHeader{move.move, move.eval, static_cast<std::uint16_t>(move.candidates.size())});
+    base::append_bytes(out, Hcpe3MoveHeader{move.move, move.eval, static_cast<std::uint16_t>(move.candidates.size())});
     for (const MoveVisits& candidate : move.candidates) base::append_bytes(out, candidate);
   }
 }

@@ -20,6 +20,26 @@ struct MoveVisits {
 };
 static_assert(sizeof(MoveVisits) == 4);
 
+// In a file, a game is this header and its moves. A move is the next header and its candidates.
+struct Hcpe3GameHeader {
+  static constexpr std::uint8_t kResultBits = 3;
+
+  Hcp start;
+  std::uint16_t moves;
+  std::uint8_t result_and_flags;
+  std::uint8_t opponent;
+
+  Result result() const { return static_cast<Result>(result_and_flags & kResultBits); }
+};
+static_assert(sizeof(Hcpe3GameHeader) == 36);
+
+struct Hcpe3MoveHeader {
+  Move move;
+  std::int16_t eval;
+  std::uint16_t candidates;
+};
+static_assert(sizeof(Hcpe3MoveHeader) == 6);
+
 struct Hcpe3Move {
   Move move = kNoMove;
   std::int16_t eval = kNoEval;         // The mover's view, before the move.

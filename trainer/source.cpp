@@ -105,21 +105,9 @@ class Hcpe3Source final : public Source {
     std::uint64_t first;  // The number of positions before this game.
     std::size_t offset;
   };
-  struct GameHead {
-    shogi::Hcp start;
-    std::uint16_t moves;
-    std::uint8_t result_bits;
-    std::uint8_t opponent;
-  };
-  struct PlyHead {
-    shogi::Move move;
-    std::int16_t eval;
-    std::uint16_t candidates;
-  };
-  static_assert(sizeof(GameHead) == 36 && sizeof(PlyHead) == 6);
 
-  static PlyHead take_ply(std::string_view& bytes) {
-    const auto head = take_bytes<PlyHead>(bytes);
+  static shogi::Hcpe3MoveHeader take_ply(std::string_view& bytes) {
+    const auto head = take_bytes<shogi::Hcpe3MoveHeader>(bytes);
     bytes.remove_prefix(head.candidates * sizeof(shogi::MoveVisits));
     return head;
   }
@@ -128,7 +116,7 @@ class Hcpe3Source final : public Source {
     const Mark mark = *(std::ranges::upper_bound(marks_, index, {}, &Mark::first) - 1);
     std::string_view bytes = file_.bytes().substr(mark.offset);
     for (std::uint64_t ahead = index - mark.first;;) {
-      const auto game = take_bytes<GameHead>(bytes);
+      const auto game = take_bytes<shogi::Hcpe3GameHeader>(bytes);
       const std::string_view plies = bytes;
       for (int ply = 0; ply < game.moves; ++ply) {
         if (take_ply(bytes).candidates > 0 && ahead-- == 0) return replay(game, plies, ply, example);
@@ -136,15 +124,16 @@ class Hcpe3Source final : public Source {
     }
   }
 
-  static shogi::Position replay(const GameHead& game, std::string_view bytes, int plies, Example& example) {
+  static shogi::Position replay(const shogi::Hcpe3GameHeader& game, std::string_view bytes, int plies,
+                                Example& example) {
     shogi::Position position = shogi::unpack(game.start);
     for (int ply = 0; ply < plies; ++ply) position.play(take_ply(bytes).move);
-    const auto head = take_bytes<PlyHead>(bytes);
+    const auto head = take_bytes<shogi::Hcpe3MoveHeader>(bytes);
     example.view = view_of(position);
     example.side = position.side_to_move();
     example.move = head.move;
     example.eval = head.eval;
-    example.result = shogi::score_for(example.side, static_cast<shogi::Result>(game.result_bits & 3));
+    example.result = shogi::score_for(example.side, game.result());
     example.candidates.resize(head.candidates);
     for (shogi::MoveVisits& candidate : example.candidates) candidate = take_bytes<shogi::MoveVisits>(bytes);
     return position;
