@@ -12,8 +12,10 @@ function(yagura_library name)
   add_library(Yagura::${name} ALIAS yagura_${name})
 endfunction()
 
-# yagura_program(TARGET): makes an executable one that users install.
+# yagura_program(TARGET): makes an executable one that users install, and that the target `programs` builds.
+add_custom_target(programs)
 function(yagura_program target)
+  add_dependencies(programs ${target})
   target_link_libraries(${target} PRIVATE yagura_cpu_check)
   install(TARGETS ${target} COMPONENT programs)
 endfunction()

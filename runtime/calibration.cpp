@@ -15,7 +15,7 @@ using weights::kSquares;
 
 // The probe is called from all threads.
 void run_with(const cpu::Probe& probe, const weights::FoldedNetwork& network,
-              std::span<const shogi::BoardView> positions, int threads) {
+              std::span<const shogi::BoardView> positions, int threads, const OnProgress& on_progress = {}) {
   if (positions.empty()) base::fail("there are no positions to calibrate the network on");
   const auto model = cpu::make_model(network);
   base::ThreadPool pool(threads);
@@ -28,6 +28,7 @@ void run_with(const cpu::Probe& probe, const weights::FoldedNetwork& network,
     for (const cpu::Output& output : outputs) {
       if (!std::isfinite(output.value_logit)) base::fail("the network gave an output that is not finite");
     }
+    if (on_progress && thread == 0) on_progress(group * cpu::kGroup);
   });
 }
 
@@ -70,7 +71,8 @@ void restore_norm(weights::Network& network, const NormStatistics& norm, double 
 }  // namespace
 
 std::vector<weights::FoldedNetwork::Range> calibrate_int8(const weights::FoldedNetwork& network,
-                                                          std::span<const shogi::BoardView> positions, int threads) {
+                                                          std::span<const shogi::BoardView> positions, int threads,
+                                                          const OnProgress& on_progress) {
   constexpr std::size_t kValuesForEachClipped = 100'000;
   constexpr float kLeastHigh = 1e-3F;  // Gives a layer that never fires a range all the same.
   constexpr float kSwishMinimum = -0.2785F;
@@ -88,7 +90,7 @@ std::vector<weights::FoldedNetwork::Range> calibrate_int8(const weights::FoldedN
       });
     }
   };
-  run_with({.tower_input = watch}, network, positions, threads);
+  run_with({.tower_input = watch}, network, positions, threads, on_progress);
 
   std::vector<weights::FoldedNetwork::Range> ranges(tails.size());
   const float low = network.activation == weights::Activation::kSwish ? kSwishMinimum : 0;
@@ -96,11 +98,12 @@ std::vector<weights::FoldedNetwork::Range> calibrate_int8(const weights::FoldedN
   return ranges;
 }
 
-Agreement simulate_int8(const weights::FoldedNetwork& network, std::span<const Sample> samples, int threads) {
+Agreement simulate_int8(const weights::FoldedNetwork& network, std::span<const Sample> samples, int threads,
+                        const OnProgress& on_progress) {
   const auto exact = cpu::open_cpu_evaluator(cpu::make_model(network), "fp32", threads);
   const auto rounded =
       cpu::open_cpu_evaluator(cpu::make_model(network, cpu::Arithmetic::kSimulatedInt8), "INT8", threads);
-  return compare(*exact, *rounded, samples);
+  return compare(*exact, *rounded, samples, on_progress);
 }
 
 void restore_statistics(weights::Network& network, std::span<const shogi::BoardView> positions, int threads) {

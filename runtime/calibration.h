@@ -14,10 +14,12 @@ namespace yagura::runtime {
 // The range of each of the tower's inputs, up to its 99.999th percentile: clipping the rarest values costs less than
 // the coarser steps that would hold them.
 std::vector<weights::FoldedNetwork::Range> calibrate_int8(const weights::FoldedNetwork& network,
-                                                          std::span<const shogi::BoardView> positions, int threads);
+                                                          std::span<const shogi::BoardView> positions, int threads,
+                                                          const OnProgress& on_progress = {});
 
 // What a calibrated network loses against fp32 when its tower is rounded to 8 bits.
-Agreement simulate_int8(const weights::FoldedNetwork& network, std::span<const Sample> samples, int threads);
+Agreement simulate_int8(const weights::FoldedNetwork& network, std::span<const Sample> samples, int threads,
+                        const OnProgress& on_progress = {});
 
 // Sets each batch norm's running mean and variance to those of the positions, and its scale and shift so that the
 // network's outputs stay the same. Training, which normalises by each batch's statistics, then starts from the same

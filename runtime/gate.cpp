@@ -33,7 +33,8 @@ Sample sample_of(const shogi::Position& position) {
   return sample;
 }
 
-Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sample> samples) {
+Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sample> samples,
+                  const OnProgress& on_progress) {
   if (samples.empty()) base::fail("there are no positions to compare the networks on");
   const auto truth = reference.make_batch(kBatchSize, Evaluator::kMostLegalMoves);
   const auto estimate = candidate.make_batch(kBatchSize, Evaluator::kMostLegalMoves);
@@ -53,6 +54,7 @@ Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sa
       result.value_error += share * std::abs(truth->value(i) - estimate->value(i));
       if (best(truth->priors(i)) == best(estimate->priors(i))) result.same_best_move += share;
     }
+    if (on_progress) on_progress(first + truth->size());
   }
   return result;
 }

@@ -3,6 +3,7 @@
 // The one test that cheaper arithmetic must pass before it plays.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -35,7 +36,11 @@ struct Agreement {
   bool passes() const { return policy_kl <= kMostPolicyKl && value_error <= kMostValueError; }
 };
 
+// Called with the number of positions done so far, by one thread at a time.
+using OnProgress = std::function<void(std::size_t)>;
+
 // How far `candidate` strays from `reference` on at least one sample. An evaluator's base::Error passes through.
-Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sample> samples);
+Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sample> samples,
+                  const OnProgress& on_progress = {});
 
 }  // namespace yagura::runtime

@@ -102,8 +102,11 @@ Position DiagramReader::position() const {
 }
 
 std::string write_diagram(const Position& position) {
-  if (const Handicap* handicap = find_handicap(position)) return fmt::format("手合割：{}\n", handicap->japanese);
-  std::string text = fmt::format("{}  {}\n{}\n", hand_line(position, kWhite), kFileNumbers, kBorder);
+  const Handicap* handicap = find_handicap(position);
+  std::string text = handicap == nullptr ? "" : fmt::format("手合割：{}\n", handicap->japanese);
+  // ShogiHome knows no seven-piece handicap by name.
+  if (handicap != nullptr && !handicap->name.ends_with("seven-piece")) return text;
+  text += fmt::format("{}  {}\n{}\n", hand_line(position, kWhite), kFileNumbers, kBorder);
   for (int rank = 0; rank < 9; ++rank) {
     text += '|';
     for (int file = 8; file >= 0; --file) {

@@ -54,6 +54,10 @@ void for_each_record(const base::Path& path, const std::function<void(Record&&)>
 // Fills the front of a buffer and returns the number of bytes, or 0 at the end.
 using ByteSource = std::function<std::size_t(std::span<char>)>;
 ByteSource open_byte_source(const base::Path& path);
+// Every game of a stream, whose format and name are those of `path`. A game that cannot be read goes to `on_broken`
+// with its place and cause; without one, it throws.
+void for_each_record(const ByteSource& source, const base::Path& path, const std::function<void(Record&&)>& visit,
+                     const std::function<void(std::string_view error)>& on_broken = {});
 // Cuts a stream into pieces that hold whole games, each fit for a RecordReader. Throws if one game is too long.
 void for_each_piece(const ByteSource& source, std::optional<RecordFormat> format, const std::string& name,
                     const std::function<void(std::string&& bytes, std::size_t first_line)>& visit);

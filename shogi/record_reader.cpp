@@ -113,16 +113,32 @@ std::vector<Record> read_records(const base::Path& path) {
 }
 
 void for_each_record(const base::Path& path, const std::function<void(Record&&)>& visit) {
-  const std::optional<RecordFormat> format = record_format_of(path);
   bool found = false;
-  for_each_piece(open_byte_source(path), format, path.string(), [&](std::string&& bytes, std::size_t first_line) {
-    RecordReader reader(bytes, format, path.string(), first_line);
-    while (std::optional<Record> record = reader.next()) {
-      found = true;
-      visit(std::move(*record));
-    }
+  for_each_record(open_byte_source(path), path, [&](Record&& record) {
+    found = true;
+    visit(std::move(record));
   });
   if (!found) base::fail("{}: there is no game in it", path.string());
+}
+
+void for_each_record(const ByteSource& source, const base::Path& path, const std::function<void(Record&&)>& visit,
+                     const std::function<void(std::string_view)>& on_broken) {
+  const std::optional<RecordFormat> format = record_format_of(path);
+  const std::string name = base::one_line(path.string());
+  for_each_piece(source, format, name, [&](std::string&& bytes, std::size_t first_line) {
+    RecordReader reader(bytes, format, name, first_line);
+    for (;;) {
+      std::optional<Record> record;
+      try {
+        record = reader.next();
+        if (!record) return;
+      } catch (const base::Error& error) {
+        if (!on_broken) throw;
+        on_broken(error.what());
+      }
+      if (record) visit(std::move(*record));
+    }
+  });
 }
 
 ByteSource open_byte_source(const base::Path& path) {

@@ -8,6 +8,7 @@
 #include "apps/cli/command_line.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "runtime/device_name.h"
 #include "runtime/open.h"
 
 namespace yagura::apps {
@@ -29,6 +30,17 @@ Option Option::range(double low, double high) {
 
 Option Option::one_of(const std::vector<std::string>& choices) {
   return Option(option_->check(CLI::IsMember(choices)));
+}
+
+Option Option::parsed_by(const std::function<void(std::string_view)>& parse) {
+  return Option(option_->check([parse](const std::string& text) -> std::string {
+    try {
+      parse(text);
+    } catch (const base::Error& error) {
+      return error.what();
+    }
+    return "";
+  }));
 }
 
 Command Command::subcommand(const std::string& name, const std::string& summary, const std::string& example) {
@@ -75,10 +87,16 @@ void Command::model_option(std::string& model) {
   option("--model", model, "A .safetensors or .onnx network (default: the built-in one)");
 }
 
+void Command::device_option(std::string& device, const std::string& choices) {
+  option("--device", device, choices).parsed_by(runtime::parse_device);
+}
+
 void Command::device_options(runtime::DeviceOptions& options) {
-  option("--device", options.device, "auto, cpu, cuda, cuda:N, cuda:N,M or cuda:all");
-  option("--precision", options.precision, "GPU arithmetic: auto, fp32-sums, fp16-sums or int8");
-  option("--kernel", options.kernel, "GPU kernel family: auto, resident, layered or hopper");
+  device_option(options.device);
+  option("--precision", options.precision, "GPU arithmetic: auto, fp32-sums, fp16-sums or int8")
+      .parsed_by(runtime::parse_precision);
+  option("--kernel", options.kernel, "GPU kernel family: auto, resident, layered or hopper")
+      .parsed_by(runtime::parse_kernel);
   flag("--graph,!--no-graph", options.graphs, "Launch through CUDA graphs (the default), or kernel by kernel");
   option("--threads", options.threads, "CPU threads (default: one a core)").range(0, 1024);
 }

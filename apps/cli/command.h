@@ -27,6 +27,8 @@ class Option {
   Option required();
   Option range(double low, double high);
   Option one_of(const std::vector<std::string>& choices);
+  // A base::Error from `parse` refuses the value.
+  Option parsed_by(const std::function<void(std::string_view)>& parse);
 
  private:
   CLI::Option* option_;
@@ -51,6 +53,7 @@ class Command {
 
   void json_flag(bool& json);
   void model_option(std::string& model);
+  void device_option(std::string& device, const std::string& choices = "auto, cpu, cuda, cuda:N, cuda:N,M or cuda:all");
   // --device, --precision, --kernel, --no-graph and --threads.
   void device_options(runtime::DeviceOptions& options);
 

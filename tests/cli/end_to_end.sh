@@ -35,6 +35,7 @@ expect 2 "summary" data
 expect 2 "there is no command 'anlyze'" anlyze game.kif
 expect 2 "there is no command 'sum'" data sum
 expect 2 "yagura perft --help" perft x
+expect 2 "unknown device 'gpu'" doctor --device gpu
 expect 1 "absent.kif" analyze absent.kif
 
 mkdir "棋譜 1"
@@ -44,6 +45,16 @@ expect 0 "2 moves. Resignation: White wins" analyze "棋譜 1" "${quick[@]}" -o 
 expect 1 "--force" analyze "棋譜 1" "${quick[@]}" -o notes
 expect 0 "" convert notes/good.kif again.sfen
 grep -q "moves 7g7f 3c3d" again.sfen
+tar czf games.tgz "棋譜 1"
+expect 0 "1 game" convert games.tgz unpacked.sfen
+cmp again.sfen unpacked.sfen
+expect 0 "" convert games.tgz unpacked.hcpe3
+printf '手合割：左七枚落ち\n' >seven.kifu
+expect 0 "" convert seven.kifu drawn.kifu
+expect 0 "" convert seven.kifu seven.sfen
+grep -v 手合割 drawn.kifu >unnamed.kifu
+expect 0 "" convert unnamed.kifu unnamed.sfen
+cmp seven.sfen unnamed.sfen
 printf 'PI\n+\n+7775FU\n' >"棋譜 1/bad.csa"
 expect 1 "bad.csa:3" analyze "棋譜 1" "${quick[@]}" -o pages --format html
 grep -q "<svg" pages/good.html

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "trainer/data/archive.h"
 
 namespace yagura::trainer {
@@ -27,6 +28,21 @@ std::vector<InputFile> list_files(const std::vector<base::Path>& inputs) try {
   return files;
 } catch (const std::filesystem::filesystem_error& error) {
   base::fail("cannot read {}: {}", error.path1().string(), error.code().message());
+}
+
+void for_each_input_record(const base::Path& input, const std::function<void(const shogi::Record&)>& visit,
+                           const std::function<void(std::string_view)>& on_broken) {
+  for (const InputFile& file : list_files({input})) {
+    if (!is_archive(file.path)) {
+      shogi::for_each_record(shogi::open_byte_source(file.path), file.path, visit, on_broken);
+      continue;
+    }
+    for_each_member(file.path, [&](const ArchiveMember& member) {
+      const std::string name = base::decode_text(member.name);
+      if (shogi::record_format_of(name))
+        shogi::for_each_record(member.content, file.path + "/" + name, visit, on_broken);
+    });
+  }
 }
 
 }  // namespace yagura::trainer

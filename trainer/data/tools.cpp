@@ -2,9 +2,10 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "shogi/record_file.h"
+#include "trainer/data/archive.h"
 #include "trainer/data/external_sort.h"
 #include "trainer/data/games.h"
+#include "trainer/data/inputs.h"
 
 namespace yagura::trainer {
 namespace {
@@ -74,12 +75,15 @@ std::uint64_t convert_data(const RewriteOptions& options, const ConvertOptions& 
     file.write(bytes);
   };
   for (const base::Path& input : options.inputs) {
-    if (!shogi::record_format_of(input)) {
+    if (!shogi::record_format_of(input) && !is_archive(input) && !std::filesystem::is_directory(input)) {
       for_each_game({&input, 1}, "convert", write);
       continue;
     }
     if (convert.black_view_evals) base::fail("--black-view-evals is for data files; records are always read so");
-    shogi::for_each_record(input, [&](const shogi::Record& record) {
+    base::Progress progress("convert", 0, "games");
+    std::uint64_t games = 0;
+    for_each_input_record(input, [&](const shogi::Record& record) {
+      progress.update(++games);
       Hcpe3Game game;
       try {
         game = to_training_game(record, false);
@@ -88,6 +92,7 @@ std::uint64_t convert_data(const RewriteOptions& options, const ConvertOptions& 
       }
       write(game, {});
     });
+    if (games == 0) base::fail("{}: there is no game in it", input.string());
   }
   file.commit();
   return positions;

@@ -1,7 +1,6 @@
 #include <set>
 
 #include "apps/cli/command.h"
-#include "apps/cli/record_inputs.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -71,7 +70,7 @@ void run(const Settings& settings) {
       }
       tasks.push_back({file, record});
     };
-    for_each_input_record(file, take, [&](std::string_view error) {
+    trainer::for_each_input_record(file, take, [&](std::string_view error) {
       fmt::print(stderr, "{}; game skipped\n", error);
       ++broken;
     });

@@ -42,7 +42,7 @@ void add_bench_train(Command root) {
   command.option("--optimizer", trial.settings.optimizer, "The optimiser").one_of({"sgd", "muon"});
   command.option("--seconds", trial.seconds, "About how long to measure").range(0.01, 3600);
   command.flag("--loader-only", trial.loader_only, "Time the loader without training");
-  command.option("--device", trial.device, "auto, cpu, cuda or cuda:N");
+  command.device_option(trial.device, "auto, cpu, cuda or cuda:N");
   command.option("--threads", trial.threads, "CPU threads (default: one a core)").range(0, 1024);
   command.json_flag(json);
 }

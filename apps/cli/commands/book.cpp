@@ -4,13 +4,13 @@
 #include <chrono>
 
 #include "apps/cli/command.h"
-#include "apps/cli/record_inputs.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "play/book/extend.h"
 #include "runtime/open.h"
 #include "shogi/sfen.h"
 #include "trainer/data/formats.h"
+#include "trainer/data/inputs.h"
 
 namespace yagura::apps {
 namespace {
@@ -60,7 +60,7 @@ void build(const Build& settings) {
     progress.update(++games);
   };
   for (const base::Path& input : settings.inputs) {
-    for_each_input_record(input, add, [&](std::string_view error) {
+    trainer::for_each_input_record(input, add, [&](std::string_view error) {
       ++skipped;
       progress.log(fmt::format("{}; game skipped", error));
     });

@@ -1,6 +1,8 @@
 #include "apps/cli/data_options.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "shogi/record_file.h"
+#include "trainer/data/inputs.h"
 #include "trainer/evals.h"
 #include "weights/network.h"
 
@@ -35,12 +37,16 @@ void convert_records(const Settings& settings) {
   std::uint64_t seen = 0;
   std::uint64_t written = 0;
   bool branches = false;
-  shogi::for_each_record(settings.input, [&](const shogi::Record& record) {
-    if (++seen != settings.game && settings.game != 0) return;
+  base::Progress progress("convert", 0, "games");
+  trainer::for_each_input_record(settings.input, [&](const shogi::Record& record) {
+    progress.update(++seen);
+    if (seen != settings.game && settings.game != 0) return;
     writer.write(record);
     branches = branches || !record.variations.empty();
     ++written;
   });
+  progress.clear();
+  if (seen == 0) base::fail("{}: there is no game in it", settings.input.string());
   if (written == 0) base::fail("{} has no game {}, only {}", settings.input.string(), settings.game, seen);
   writer.commit();
   const auto format = shogi::record_format_of(settings.output);
@@ -93,7 +99,7 @@ void add_convert(Command root) {
       root.subcommand("convert", "Convert game records, training data or a network, by extension",
                       "yagura convert game.kif game.csa\n  yagura convert run/model.safetensors model.onnx");
   Settings& settings = command.runs(run);
-  command.option("input", settings.input, "The file to read").required();
+  command.option("input", settings.input, "The file to read; records may also be a folder or an archive").required();
   command.option("output", settings.output, "The file to write").required();
   command.option("--game", settings.game, "Records: take only this game of the file, counted from 1").range(0, 1e12);
   command

@@ -89,7 +89,7 @@ void add_csa(Command root) {
   command.option("--game", settings.game, "The game's name on floodgate or another shogi-server");
   command.option("--games", client.games, "How many to play; 0 is no end").range(0, 1e9);
   command.model_option(settings.model);
-  command.option("--device", settings.device, "auto, cpu, cuda, cuda:N, cuda:N,M or cuda:all");
+  command.device_option(settings.device);
   command.option("--book", settings.book, "An opening book");
   command.option("--option", client.options, "NAME=VALUE for any option of yagura-engine");
   command.option("--margin-ms", settings.margin_ms, "Time kept back for the network").range(0, 600'000);

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/command.h"
-#include "apps/cli/record_inputs.h"
+#include "apps/cli/openings.h"
 #include "base/error.h"
 #include "base/progress.h"
 

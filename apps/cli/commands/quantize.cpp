@@ -2,6 +2,7 @@
 
 #include "apps/cli/command.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "runtime/calibration.h"
 #include "shogi/labels.h"
 #include "trainer/data/formats.h"
@@ -57,10 +58,13 @@ void run(const Settings& settings) {
     positions.push_back(view_of(data.position(i * half / count)));
     others.push_back(runtime::sample_of(data.position(half + i * half / count)));
   }
-  fmt::print(stderr, "calibrating {} on {} positions\n", network.architecture.name(), count);
-  network.int8_ranges = folded.int8_ranges = runtime::calibrate_int8(folded, positions, settings.threads);
-  fmt::print(stderr, "simulating INT8 on {} others\n", count);
-  const runtime::Agreement loss = runtime::simulate_int8(folded, others, settings.threads);
+  // Simulating takes two passes, and calibrating one.
+  base::Progress progress("quantize", 3 * count, "positions");
+  network.int8_ranges = folded.int8_ranges = runtime::calibrate_int8(
+      folded, positions, settings.threads, [&](std::size_t done) { progress.update(done, "calibrating"); });
+  const runtime::Agreement loss = runtime::simulate_int8(
+      folded, others, settings.threads, [&](std::size_t done) { progress.update(count + 2 * done, "simulating"); });
+  progress.clear();
   weights::save(network, settings.output);
   print(loss, count, settings);
 }

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <optional>
 
-#include "apps/cli/record_inputs.h"
+#include "apps/cli/openings.h"
 #include "apps/cli/setting_options.h"
 #include "base/error.h"
 #include "base/interrupt.h"
@@ -62,7 +62,7 @@ void add_reinforce(Command root) {
   command.flag("--resume", session.resume, "Go on with the folder's run; options not given stay as they were");
   add_settings(command, settings_of(plan));
   add_settings(command, settings_of(session.size));
-  command.option("--device", session.device, "auto, cpu, cuda or cuda:N");
+  command.device_option(session.device, "auto, cpu, cuda or cuda:N");
   command.option("--precision", session.precision, "GPU arithmetic in games")
       .one_of({"auto", "fp32-sums", "fp16-sums"});
   command.option("--threads", session.threads, "CPU threads (default: one a core)").range(0, 1024);

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "apps/cli/record_inputs.h"
+#include "apps/cli/openings.h"
 #include "apps/cli/setting_options.h"
 #include "base/error.h"
 #include "base/interrupt.h"

@@ -98,7 +98,7 @@ void add_train(Command root) {
   command.option("--test-every", settings.test_every, "Steps between tests (default: ten a run, and every epoch)")
       .range(1, 1e15);
   command.option("--checkpoint-minutes", session.checkpoint_minutes, "Time between checkpoints").range(0, 1e6);
-  command.option("--device", session.device, "auto, cpu, cuda or cuda:N");
+  command.device_option(session.device, "auto, cpu, cuda or cuda:N");
   command.option("--threads", session.threads, "CPU threads (default: one a core)").range(0, 1024);
   command.json_flag(json);
 }
