@@ -175,8 +175,8 @@ int DeviceNetwork::wave() const {
 
 std::vector<Variant> DeviceNetwork::variants(KernelFamily family) const {
   using enum KernelFamily;
-  std::vector<Variant> all;
-  for (int i = 0; i < std::ssize(hopper_); ++i) all.push_back({kHopper, i});
+  std::vector<Variant> all(hopper_.size());
+  for (int i = 0; i < std::ssize(all); ++i) all[i] = {kHopper, i};
   if (resident_) all.push_back({kResident, resident_->boards_per_block});
   append(all, {{kLayered, 1}, {kLayered, 2}});
   std::erase_if(all, [&](Variant each) { return family != kAuto && each.family != family; });

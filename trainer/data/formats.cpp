@@ -100,16 +100,4 @@ void append_game(std::string& out, const shogi::Hcpe3Game& game, DataFormat form
   });
 }
 
-void check_output(const base::Path& output, std::span<const base::Path> inputs, bool force) {
-  std::error_code ignored;
-  if (!std::filesystem::exists(output, ignored)) return;
-  for (const base::Path& input : inputs) {
-    if (std::filesystem::equivalent(input, output, ignored))
-      base::fail("{} is an input too; write to another name", output.string());
-  }
-  if (std::filesystem::is_directory(output, ignored)) base::fail("{} is a folder", output.string());
-  if (!force && !std::filesystem::is_empty(output, ignored))
-    base::fail("{} exists; --force replaces it", output.string());
-}
-
 }  // namespace yagura::trainer

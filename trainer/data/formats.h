@@ -61,7 +61,4 @@ void for_each_position(const shogi::Hcpe3Game& game, Visit visit) {
 // Adds the game's bytes to `out`. hcpe and psv take the move played, and have no room for visit counts.
 void append_game(std::string& out, const shogi::Hcpe3Game& game, DataFormat format);
 
-// Throws a base::Error if writing `output` would destroy something: one of the inputs or, unless forced, any content.
-void check_output(const base::Path& output, std::span<const base::Path> inputs, bool force);
-
 }  // namespace yagura::trainer

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "base/output.h"
 #include "trainer/data/external_sort.h"
 #include "trainer/data/games.h"
 #include "trainer/data/tools.h"
@@ -81,7 +82,7 @@ std::uint64_t merge_data(const RewriteOptions& options) {
   if (data_format_of(options.output) != DataFormat::kHcpe3) {
     base::fail("{}: merged positions have several moves each, which only .hcpe3 can hold", options.output.string());
   }
-  check_output(options.output, options.inputs, options.force);
+  base::check_output(options.output, options.inputs, options.force);
   base::AtomicFile file(options.output);
   ExternalSort sort(options.output);
   for_each_game(options.inputs, "read",

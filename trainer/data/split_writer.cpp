@@ -1,5 +1,7 @@
 #include "trainer/data/split_writer.h"
 
+#include "base/output.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -44,8 +46,8 @@ SplitWriter::SplitWriter(const SplitOptions& options, DataFormat format, std::sp
     : threshold_(options.test_ratio) {
   split_.train.path = (options.folder / "train").replace_extension(extension_of(format));
   split_.test.path = (options.folder / "test").replace_extension(extension_of(format));
-  check_output(split_.train.path, inputs, options.force);
-  check_output(split_.test.path, inputs, options.force);
+  base::check_output(split_.train.path, inputs, options.force);
+  base::check_output(split_.test.path, inputs, options.force);
   train_ = std::make_unique<base::AtomicFile>(split_.train.path);
   test_ = std::make_unique<base::AtomicFile>(split_.test.path);
 }

@@ -1,6 +1,7 @@
 #include "trainer/data/tools.h"
 
 #include "base/error.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "trainer/data/archive.h"
 #include "trainer/data/external_sort.h"
@@ -62,7 +63,7 @@ DataSummary summarise(const base::Path& input) {
 
 std::uint64_t convert_data(const RewriteOptions& options, const ConvertOptions& convert) {
   const DataFormat format = require_data_format(options.output);
-  check_output(options.output, options.inputs, options.force);
+  base::check_output(options.output, options.inputs, options.force);
   base::AtomicFile file(options.output);
   std::uint64_t positions = 0;
   std::string bytes;
@@ -101,7 +102,7 @@ std::uint64_t convert_data(const RewriteOptions& options, const ConvertOptions& 
 std::uint64_t shuffle_data(const RewriteOptions& options) {
   const DataFormat format = require_data_format(options.output);
   require_format(options.inputs, format);
-  check_output(options.output, options.inputs, options.force);
+  base::check_output(options.output, options.inputs, options.force);
   base::AtomicFile file(options.output);
   ExternalSort sort(options.output);
   std::uint64_t positions = 0;

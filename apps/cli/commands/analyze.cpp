@@ -2,13 +2,13 @@
 
 #include "apps/cli/command.h"
 #include "base/error.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "play/analysis/analyzer.h"
 #include "play/analysis/report.h"
 #include "runtime/open.h"
 #include "shogi/record_file.h"
-#include "trainer/data/formats.h"
 #include "trainer/data/inputs.h"
 
 namespace yagura::apps {
@@ -49,7 +49,7 @@ void name_outputs(std::vector<Task>& tasks, const std::vector<base::Path>& files
       const std::string suffix = serial++ == 1 ? "" : fmt::format("-{}", serial - 1);
       task.output = one_file ? settings.output : settings.output / task.source.stem().concat(suffix + extension);
     } while (!taken.insert(task.output).second);
-    trainer::check_output(task.output, files, settings.force);
+    base::check_output(task.output, files, settings.force);
   }
 }
 

@@ -5,11 +5,11 @@
 
 #include "apps/cli/command.h"
 #include "base/error.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "play/book/extend.h"
 #include "runtime/open.h"
 #include "shogi/sfen.h"
-#include "trainer/data/formats.h"
 #include "trainer/data/inputs.h"
 
 namespace yagura::apps {
@@ -45,7 +45,7 @@ struct Show {
 };
 
 void build(const Build& settings) {
-  trainer::check_output(settings.output.path, settings.inputs, settings.output.force);
+  base::check_output(settings.output.path, settings.inputs, settings.output.force);
   play::BookDraft book;
   base::Progress progress("book", 0, "games");
   std::uint64_t games = 0;
@@ -77,8 +77,7 @@ void build(const Build& settings) {
 }
 
 void extend(const Extend& settings) {
-  trainer::check_output(settings.output.path, {&settings.input, settings.input.empty() ? 0U : 1U},
-                        settings.output.force);
+  base::check_output(settings.output.path, {&settings.input, settings.input.empty() ? 0U : 1U}, settings.output.force);
   play::BookDraft book = settings.input.empty() ? play::BookDraft() : play::BookDraft(search::Book(settings.input));
   play::BookExtension extension = settings.extension;
   extension.root = shogi::parse_usi_game(settings.root);

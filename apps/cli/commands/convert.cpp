@@ -1,5 +1,6 @@
 #include "apps/cli/data_options.h"
 #include "base/error.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "shogi/record_file.h"
 #include "trainer/data/inputs.h"
@@ -71,7 +72,7 @@ void convert_data(const Settings& settings) {
 void run(const Settings& settings) {
   const base::Path& input = settings.input;
   const base::Path& output = settings.output;
-  trainer::check_output(output, {&input, 1}, settings.force);
+  base::check_output(output, {&input, 1}, settings.force);
   const bool to_record = shogi::record_format_of(output).has_value();
   const bool to_data = trainer::data_format_of(output).has_value();
   if (settings.game != 0 && !to_record) base::fail("--game is for converting to a game record");

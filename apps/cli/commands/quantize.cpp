@@ -2,10 +2,10 @@
 
 #include "apps/cli/command.h"
 #include "base/error.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "runtime/calibration.h"
 #include "shogi/labels.h"
-#include "trainer/data/formats.h"
 #include "trainer/dataset.h"
 
 namespace yagura::apps {
@@ -41,7 +41,7 @@ void run(const Settings& settings) {
     base::fail("{}: only a .safetensors file holds INT8 scales", output);
   std::vector<base::Path> inputs = settings.data;
   inputs.push_back(settings.model);
-  trainer::check_output(settings.output, inputs, settings.force);
+  base::check_output(settings.output, inputs, settings.force);
   weights::Network network = weights::load(settings.model);
   weights::FoldedNetwork folded = weights::fold(network);
   const trainer::Dataset data(settings.data, {.eval_mix = 0}, network.architecture.family);

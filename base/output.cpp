@@ -1,0 +1,18 @@
+#include "base/output.h"
+
+#include "base/error.h"
+
+namespace yagura::base {
+
+void check_output(const Path& output, std::span<const Path> inputs, bool force) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(output, ignored)) return;
+  for (const Path& input : inputs) {
+    if (std::filesystem::equivalent(input, output, ignored))
+      fail("{} is an input too; write to another name", output.string());
+  }
+  if (std::filesystem::is_directory(output, ignored)) fail("{} is a folder", output.string());
+  if (!force && !std::filesystem::is_empty(output, ignored)) fail("{} exists; --force replaces it", output.string());
+}
+
+}  // namespace yagura::base
