@@ -1,7 +1,5 @@
 #include "trainer/data/split_writer.h"
 
-#include "base/output.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
