@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/output.h"
+
 namespace yagura::trainer {
 namespace {
 
