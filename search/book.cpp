@@ -97,8 +97,14 @@ Book::Book(const base::Path& path) : path_(path), file_(path) {
   std::ranges::sort(index_);
 }
 
-Position Book::position(std::size_t index) const {
-  std::string_view text = file_.bytes().substr(index_[index].offset);
+void Book::for_each_position(const std::function<void(const Position&)>& visit) const {
+  std::vector<Place> places = index_;
+  std::ranges::sort(places, {}, &Place::offset);
+  for (const Place& place : places) visit(position_at(place.offset));
+}
+
+Position Book::position_at(std::uint64_t offset) const {
+  std::string_view text = file_.bytes().substr(offset);
   const std::string_view sfen = take_statement(text);
   try {
     return parse_sfen(sfen);

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -30,8 +31,8 @@ class Book {
   explicit Book(const base::Path& path);
 
   std::size_t size() const { return index_.size(); }
-  // The position that the file lists at some place below size(), in no particular order.
-  shogi::Position position(std::size_t index) const;
+  // In the order of the file.
+  void for_each_position(const std::function<void(const shogi::Position&)>& visit) const;
 
   // The legal moves listed for this very position, in the file's order.
   std::vector<BookMove> listed(const shogi::Position& position) const;
@@ -44,6 +45,8 @@ class Book {
     std::uint64_t offset;  // Of the SFEN, after the word `sfen`.
     auto operator<=>(const Place&) const = default;
   };
+
+  shogi::Position position_at(std::uint64_t offset) const;
 
   base::Path path_;
   base::MappedFile file_;

@@ -22,10 +22,7 @@ std::string without_number(const shogi::Position& position) {
 }  // namespace
 
 BookDraft::BookDraft(const search::Book& book) {
-  for (std::size_t i = 0; i < book.size(); ++i) {
-    const shogi::Position position = book.position(i);
-    moves(position) = book.listed(position);
-  }
+  book.for_each_position([&](const shogi::Position& position) { moves(position) = book.listed(position); });
 }
 
 std::vector<BookMove>& BookDraft::moves(const shogi::Position& position) {

@@ -194,11 +194,11 @@ struct Book {
 
   static play::BookDraft read(std::string_view bytes) {
     const search::Book book(scratch("read.db", bytes));
-    for (std::size_t i = 0; i < book.size(); ++i) {
-      const Position position = book.position(i);
+    book.for_each_position([&](const Position& position) {
       const std::vector<search::BookMove> moves = book.probe(position);
-      require(moves.empty() || position.is_legal(choose_book_move(moves, 30, i).move), "an illegal book move");
-    }
+      require(moves.empty() || position.is_legal(choose_book_move(moves, 30, position.key()).move),
+              "an illegal book move");
+    });
     return play::BookDraft(book);
   }
 
