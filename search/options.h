@@ -34,7 +34,7 @@ struct TreeRules {
 struct Selection {
   Puct root{1.5F, 28288, 0};
   Puct inner;
-  float virtual_loss = 0.5F;  // The share of a loss that a playout counts as while it is in flight.
+  float virtual_loss = 0.1F;  // The share of a loss that a playout counts as while it is in flight.
 };
 
 // What a searcher allocates.
