@@ -57,91 +57,100 @@ struct Sums {
   Fragment<kArithmetic> of[kGroups][kTiles];
 };
 
-// The steps that a warp takes at each tap.
-struct StepRange {
+struct Range {
   int first;
   int count;
 };
 
-// A warp's weights, fetched one step ahead of their use.
-template <int kGroups>
+// A warp's weights, which come in pieces: one for each step and tap. It fetches kAhead pieces before their use.
+template <int kGroups, int kAhead>
 class WeightStream {
  public:
-  struct Step {
+  struct Piece {
     Bytes16 halves[kGroups][2];
   };
 
   // `groups` is the number in the whole layer.
-  YAGURA_DEVICE WeightStream(const Bytes16* fragments, int groups, int first_group, int first_step = 0)
-      : at_(fragments + (first_step * groups + first_group) * kGroupFragments + lane_index()),
-        stride_(groups * kGroupFragments) {
-    fetch();
+  YAGURA_DEVICE WeightStream(const Bytes16* fragments, int groups, int first_group, Range pieces)
+      : at_(fragments + (pieces.first * groups + first_group) * kGroupFragments + lane_index()),
+        stride_(groups * kGroupFragments),
+        left_(pieces.count) {
+    YAGURA_UNROLL
+    for (Piece& piece : ahead_) piece = fetch();
   }
 
-  // Hands over the step in hand, and starts to fetch the one `distance` steps on.
-  YAGURA_DEVICE Step next(int distance) {
-    const Step step = ahead_;
-    at_ += distance * stride_;
-    fetch();
-    return step;
+  YAGURA_DEVICE const Piece& operator[](int nth) const { return ahead_[nth]; }
+
+  YAGURA_DEVICE Piece next() {
+    const Piece piece = ahead_[0];
+    YAGURA_UNROLL
+    for (int i = 1; i < kAhead; ++i) ahead_[i - 1] = ahead_[i];
+    ahead_[kAhead - 1] = fetch();
+    return piece;
   }
 
  private:
-  YAGURA_DEVICE void fetch() {
+  // Past the end it fetches the last piece again, so there is no branch.
+  YAGURA_DEVICE Piece fetch() {
+    Piece piece;
     YAGURA_UNROLL
-    for (int i = 0; i < 2 * kGroups; ++i) ahead_.halves[i / 2][i % 2] = load_constant(at_ + i * kWarpSize);
+    for (int i = 0; i < 2 * kGroups; ++i) piece.halves[i / 2][i % 2] = load_in_order(at_ + i * kWarpSize);
+    at_ += --left_ > 0 ? stride_ : 0;
+    return piece;
   }
 
   const Bytes16* at_;
   int stride_;
-  Step ahead_;
+  int left_;
+  Piece ahead_[kAhead];
 };
 
 // A board in shared memory as a convolution reads it. Both pointers are aligned to kBankBytes.
 struct Operand {
   const std::byte* board;
   const std::byte* zeros;
-  BoardShape shape;
 };
 
-// Adds at least one step of each tap to `sums`: of a 3x3 convolution, or with kTapCount 1 of a 1x1.
-template <int kTapCount, Arithmetic kArithmetic, int kGroups>
-YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, WeightStream<kGroups>& weights, const Operand& operand,
-                              StepRange steps) {
+// Adds at least one step to `sums`: of a 3x3 convolution, or with kTapCount 1 of a 1x1.
+// Left alone, ptxas moves each fetch of weights toward its use. A warp barrier stops that and still lets one tap's
+// products run while the next loads its inputs. A branch stops both, and saves registers.
+template <int kTapCount, bool kTapsOverlap = false, Arithmetic kArithmetic, int kGroups, int kAhead>
+YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, WeightStream<kGroups, kAhead>& weights,
+                              const Operand& operand, Range steps) {
   const int slot = lane_index() % 8;
-  const int column = lane_index() / 8 * 16;
-  const int stride = operand.shape.stride();
+  const int quarter = lane_index() / 8 * kUnitBytes;  // Of a step.
   SharedAddress rows[kTiles];
   YAGURA_UNROLL
   for (int tile = 0; tile < kTiles; ++tile) {
-    rows[tile] = shared_address(operand.board) + square_of(tile, slot) * stride + column;
+    rows[tile] = opaque(shared_address(operand.board) + board_offset(square_of(tile, slot), quarter));
   }
 
-  YAGURA_UNROLL
-  for (int tap = kCentreTap - kTapCount / 2; tap <= kCentreTap + kTapCount / 2; ++tap) {
-    int offset = steps.first * kStepBytes + tap_shift(tap) * stride;
-    int left = steps.count;
-    // Kept as a loop, so that the compiler cannot move a fetch next to its use.
-    YAGURA_NO_UNROLL
-    do {
-      const auto step = weights.next(--left > 0 ? 1 : operand.shape.steps - steps.count + 1);
+  int step = steps.first;
+  YAGURA_NO_UNROLL
+  do {
+    YAGURA_UNROLL
+    for (int nth = 0; nth < kTapCount; ++nth) {
+      const int tap = kCentreTap - kTapCount / 2 + nth;
+      const int offset = (step * kStepStrips * kSquares + tap_shift(tap)) * kUnitBytes;
+      const auto piece = weights.next();
+
+      kTapsOverlap ? sync_warp() : split_schedule(step + nth);
       YAGURA_UNROLL
       for (int tile = 0; tile < kTiles; ++tile) {
         if (tap_leaves_board(square_of(tile, 1), tap)) continue;
         // Of a live tile only the corner can be off the board. Its zeros are in the banks that its row would be in.
         const bool off_board = tap_leaves_board(square_of(tile, 0), tap) && slot == 0;
-        const SharedAddress zeros = shared_address(operand.zeros) + column + (offset & (kBankBytes - 1));
+        const SharedAddress zeros = shared_address(operand.zeros) + quarter + (offset & (kBankBytes - 1));
         const Bytes16 inputs = load_matrices(off_board ? zeros : rows[tile] + offset);
         YAGURA_UNROLL
         for (int i = 0; i < 2 * kGroups; ++i) {
           const int half = i / kGroups;
-          mma(sums.of[i % kGroups][tile].sums, step.halves[i % kGroups][half], inputs.word[2 * half],
+          mma(sums.of[i % kGroups][tile].sums, piece.halves[i % kGroups][half], inputs.word[2 * half],
               inputs.word[2 * half + 1]);
         }
       }
-      offset += kStepBytes;
-    } while (left > 0);
-  }
+    }
+  } while (++step < steps.first + steps.count);
 }
 
 // The x extent of a block works on one board. These share a job among its threads, and need a barrier after them.
@@ -153,8 +162,9 @@ YAGURA_DEVICE void clear_zeros(std::byte* zeros) {
 }
 
 // Completed by wait_for_copies().
-YAGURA_DEVICE void fetch_board(std::byte* shared, const std::byte* global, BoardShape shape) {
-  for (int at = static_cast<int>(threadIdx.x) * 16; at < shape.size(); at += static_cast<int>(blockDim.x) * 16) {
+YAGURA_DEVICE void fetch_board(std::byte* shared, const std::byte* global, BoardShape shape,
+                               int threads = static_cast<int>(blockDim.x)) {
+  for (int at = static_cast<int>(threadIdx.x) * 16; at < shape.size(); at += threads * 16) {
     copy_async(shared + at, global + at);
   }
 }

@@ -3,7 +3,6 @@
 #include <cuda_runtime_api.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <algorithm>
 #include <cstring>
 #include <string_view>
 
@@ -97,8 +96,10 @@ class LaunchConfig {
                 0} {
     // More than 48 KB is opt-in. Always asking for the most keeps threads from lowering each other's limit.
     if (shape.shared_bytes > 48 * 1024) {
+      int device = 0;
+      check(cudaGetDevice(&device), "query the card");
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 std::max(shape.shared_bytes, kMostSharedBytes)),
+                                 attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
             "reserve shared memory");
     }
     cluster_.id = cudaLaunchAttributeClusterDimension;

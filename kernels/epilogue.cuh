@@ -9,10 +9,10 @@ namespace yagura::kernels {
 
 constexpr Half2 kHalfOnes = 0x3C003C00;
 
-// The activation of value + skip. An overflow must reach the outputs, where the host sees it, so -infinity gives NaN.
+// The activation of value + skip.
 template <Activation kActivation>
 YAGURA_DEVICE Half2 activate(Half2 value, Half2 skip) {
-  if (kActivation == Activation::kRelu) return fma_relu_half2(value, kHalfOnes, fma_half2(value, 0, skip));
+  if (kActivation == Activation::kRelu) return fma_relu_half2(value, kHalfOnes, skip);
   // x sigmoid(x) is h + h tanh(h) for h = x / 2, and that takes one special function, not two.
   constexpr Half2 kHalves = 0x38003800;
   const Float2 h = unpack_half2(fma_half2(fma_half2(value, kHalfOnes, skip), kHalves, 0));
@@ -36,8 +36,8 @@ YAGURA_DEVICE void with_activation(Activation activation, Body body) {
 }
 
 // Two neighbouring channels of an fp16 board.
-YAGURA_DEVICE Half2& pair_at(std::byte* board, int stride, int square, int channel) {
-  return *reinterpret_cast<Half2*>(board + square * stride + 2 * channel);
+YAGURA_DEVICE Half2& pair_at(std::byte* board, int square, int channel) {
+  return *reinterpret_cast<Half2*>(board + board_offset(square, 2 * channel));
 }
 
 template <Activation kActivation>
@@ -54,24 +54,20 @@ struct Destination {
   int channels = 0;
   std::byte* halves = nullptr;
   std::byte* bytes = nullptr;
-  int halves_stride = BoardShape::halves(channels).stride();
-  int bytes_stride = BoardShape::bytes(channels).stride();
   Quantizer quantizer;
   bool writes_halves = true;
   bool writes_bytes = false;
   bool adds_skip = false;    // What `halves` held is added before the activation.
   bool passes_skip = false;  // What `halves` held starts the next layer's sums.
 
-  // Returns what the next layer's sums start from.
+  // Returns what the next layer's sums start from. Unless `wanted`, it stores nothing, and that is anything.
   template <Activation kActivation>
-  YAGURA_DEVICE Half2 write(int square, int channel, Half2 value) const {
-    const Half2 old = adds_skip || passes_skip ? pair_at(halves, halves_stride, square, channel) : 0;
+  YAGURA_DEVICE Half2 write(int square, int channel, Half2 value, bool wanted = true) const {
+    const Half2 old = adds_skip || passes_skip ? pair_at(halves, square, channel) : 0;
     value = activate<kActivation>(value, adds_skip ? old : 0);
-    if (writes_halves) pair_at(halves, halves_stride, square, channel) = value;
-    if (writes_bytes) {
-      *reinterpret_cast<std::uint16_t*>(bytes + square * bytes_stride + channel) =
-          quantize<kActivation>(value, quantizer);
-    }
+    const std::uint16_t levels = quantize<kActivation>(value, quantizer);
+    if (wanted && writes_halves) pair_at(halves, square, channel) = value;
+    if (wanted && writes_bytes) *reinterpret_cast<std::uint16_t*>(bytes + board_offset(square, channel)) = levels;
     return adds_skip ? 0 : old;
   }
 };
@@ -108,10 +104,15 @@ struct Affine {
     if (kArithmetic == Arithmetic::kInt8) scale = *reinterpret_cast<const Float2*>(weights.scale + channel);
   }
 
+  // An fp16 sum may overflow on its way to any value, and a ReLU would hide -infinity. So that becomes NaN, which
+  // reaches the outputs, where the host sees it.
+  YAGURA_DEVICE Half2 operator()(Half2 sums) const {
+    return fma_half2(sums, kHalfOnes, fma_half2(sums, 0, pack_half2(bias.x, bias.y)));
+  }
   YAGURA_DEVICE Half2 operator()(Float2 sums) const {
+    if (kArithmetic == Arithmetic::kHalfSums) return (*this)(pack_half2(sums.x, sums.y));
     return pack_half2(sums.x * scale.x + bias.x, sums.y * scale.y + bias.y);
   }
-  YAGURA_DEVICE Half2 operator()(Half2 sums) const { return fma_half2(sums, kHalfOnes, pack_half2(bias.x, bias.y)); }
 };
 
 // Finishes a lane's share of kGroups groups of channels, a square at a time.

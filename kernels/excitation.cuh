@@ -16,14 +16,14 @@ template <Activation kActivation, class Sync>
 YAGURA_DEVICE void excite(const ExcitationWeights& weights, std::byte* unscaled, ExcitationScratch& scratch,
                           const Destination& to, Sync sync) {
   const int channels = to.channels;
-  const int stride = BoardShape::halves(channels).stride();
+
   const int thread = static_cast<int>(threadIdx.x);
   const int threads = static_cast<int>(blockDim.x);
 
   for (int channel = 2 * thread; channel < channels; channel += 2 * threads) {
     Float2 sum{};
     for (int square = 0; square < kSquares; ++square) {
-      const Float2 value = unpack_half2(pair_at(unscaled, stride, square, channel));
+      const Float2 value = unpack_half2(pair_at(unscaled, square, channel));
       sum = {sum.x + value.x, sum.y + value.y};
     }
     scratch.channels[channel] = sum.x / kSquares;
@@ -51,7 +51,7 @@ YAGURA_DEVICE void excite(const ExcitationWeights& weights, std::byte* unscaled,
 
   for (int square = warp_index(); square < kSquares; square += warp_count()) {
     for (int channel = 2 * lane_index(); channel < channels; channel += 2 * kWarpSize) {
-      const Float2 value = unpack_half2(pair_at(unscaled, stride, square, channel));
+      const Float2 value = unpack_half2(pair_at(unscaled, square, channel));
       to.write<kActivation>(square, channel,
                             pack_half2(value.x * scratch.channels[channel], value.y * scratch.channels[channel + 1]));
     }

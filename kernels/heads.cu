@@ -8,7 +8,10 @@ namespace {
 
 constexpr int kPolicyGroups = kHeadPlanes / kGroupChannels;
 constexpr int kHeadWarps = 2 * kPolicyGroups;
+constexpr int kHeadThreads = (kHeadWarps + 1) * kWarpSize;
+enum Barrier { kBoardReady = 1, kLogitsReady };
 constexpr int kValueWarps = 9;
+constexpr int kValueTiles = kValueBoards / 8;
 
 // The board follows it.
 struct alignas(kBankBytes) HeadsShared {
@@ -20,7 +23,7 @@ static_assert(sizeof(HeadsShared) + BoardShape::halves(kMostChannels).size() <= 
 YAGURA_DEVICE void write_logits(const Sums<Arithmetic::kFloatSums, 1>& sums, const float* bias, float* logits) {
   const int plane = warp_index() * kGroupChannels + quad_channel(lane_index());
   const auto write = [&](int label, float sum) {
-    if (label < shogi::kLabels) logits[label] = sum + bias[label];
+    if (label < shogi::kLabels) logits[label] = sum + load_constant(bias + label);
   };
   YAGURA_UNROLL
   for (int tile = 0; tile < kTiles; ++tile) {
@@ -35,8 +38,24 @@ YAGURA_DEVICE void write_logits(const Sums<Arithmetic::kFloatSums, 1>& sums, con
   }
 }
 
-// By one warp.
-YAGURA_DEVICE void softmax(const HeadsShared& shared, int count, float inverse_temperature, float* priors) {
+// By one warp. Its reads of host memory are slow, so it makes them while the others compute the logits.
+YAGURA_DEVICE void softmax(HeadsShared& shared, const Request& request, int board) {
+  const float inverse_temperature = request.header->inverse_temperature;
+  const std::uint32_t start = request.label_starts[board];
+  const int count = static_cast<int>(request.label_starts[board + 1] - start);
+  constexpr int kAtOnce = 8;
+  for (int first = lane_index(); first < count; first += kAtOnce * kWarpSize) {
+    std::uint16_t labels[kAtOnce];
+    YAGURA_UNROLL
+    for (int i = 0; i < kAtOnce; ++i)
+      labels[i] = first + i * kWarpSize < count ? request.labels[start + first + i * kWarpSize] : 0;
+    YAGURA_UNROLL
+    for (int i = 0; i < kAtOnce; ++i) {
+      if (first + i * kWarpSize < count) shared.labels[first + i * kWarpSize] = labels[i];
+    }
+  }
+  sync_group(kLogitsReady, kHeadThreads);
+
   const auto logit = [&](int i) { return shared.logits[shared.labels[i]]; };
   float highest = -INFINITY;
   for (int i = lane_index(); i < count; i += kWarpSize) highest = max_or_nan(highest, logit(i));
@@ -45,88 +64,96 @@ YAGURA_DEVICE void softmax(const HeadsShared& shared, int count, float inverse_t
   float total = 0;
   for (int i = lane_index(); i < count; i += kWarpSize) total += weight(i);
   total = warp_sum(total);
-  for (int i = lane_index(); i < count; i += kWarpSize) priors[i] = fast_divide(weight(i), total);
+  for (int i = lane_index(); i < count; i += kWarpSize) request.priors[start + i] = fast_divide(weight(i), total);
 }
 
 }  // namespace
 
-// A block a board. Warps 0 and 1 compute the policy's planes, and 2 and 3 the value's.
-__global__ void __launch_bounds__(kHeadWarps* kWarpSize)
+// A block a board. Warps 0 and 1 compute the policy's planes, 2 and 3 the value's, and the last the softmax.
+__global__ void __launch_bounds__(kHeadThreads, 3)
     head_planes_and_softmax(TowerShape shape, HeadWeights weights, Request request, Boards boards) {
   const int board = static_cast<int>(blockIdx.x);
   if (board >= *boards.count) return;
   auto& shared = *reinterpret_cast<HeadsShared*>(dynamic_shared());
-  std::byte* trunk = dynamic_shared() + sizeof(HeadsShared);
-  fetch_board(trunk, board_at(boards.trunk, board, shape.trunk()), shape.trunk());
-  WeightStream<1> stream(weights.planes.fragments, kHeadWarps, warp_index());
+  if (warp_index() == kHeadWarps) return softmax(shared, request, board);
 
-  const float inverse_temperature = request.header->inverse_temperature;
-  const std::uint32_t start = request.label_starts[board];
-  const int label_count = static_cast<int>(request.label_starts[board + 1] - start);
-  for (int i = static_cast<int>(threadIdx.x); i < label_count; i += kHeadWarps * kWarpSize) {
-    shared.labels[i] = request.labels[start + i];
-  }
+  std::byte* trunk = dynamic_shared() + sizeof(HeadsShared);
+  fetch_board(trunk, board_at(boards.trunk, board, shape.trunk()), shape.trunk(), kHeadWarps * kWarpSize);
+  const Range steps{0, shape.trunk().steps};
+  WeightStream<1, 1> stream(weights.planes.fragments, kHeadWarps, warp_index(), steps);
   wait_for_copies();
-  sync_block();
+  sync_group(kBoardReady, kHeadWarps * kWarpSize);
 
   Sums<Arithmetic::kFloatSums, 1> sums{};
-  accumulate<1>(sums, stream, {trunk, trunk, shape.trunk()}, {0, shape.trunk().steps});
+  accumulate<1>(sums, stream, {trunk, trunk}, steps);
   if (warp_index() < kPolicyGroups) {
     write_logits(sums, weights.policy_bias, shared.logits);
   } else {
     finish_layer(sums, {.bias = weights.planes.bias + kHeadPlanes}, warp_index() - kPolicyGroups, shape.activation,
                  {.channels = kHeadPlanes, .halves = board_at(boards.value_planes, board, kValuePlanes)});
   }
-  sync_block();
-  if (warp_index() == 0) softmax(shared, label_count, inverse_temperature, request.priors + start);
+  sync_group(kLogitsReady, kHeadThreads);
 }
 
-// One group of the hidden layer (blockIdx.x) for eight boards (blockIdx.y), which stand where a tile's squares would.
+// One group of the hidden layer (blockIdx.x) for 32 boards (blockIdx.y), which stand where squares would.
 // A step is a square, and each warp takes a file of them.
-__global__ void __launch_bounds__(kValueWarps* kWarpSize)
+__global__ void __launch_bounds__(kValueWarps* kWarpSize, 1)
     value_layers(Activation activation, HeadWeights weights, Request request, Boards boards) {
-  __shared__ Quad partials[kValueWarps][kWarpSize];
+  constexpr int kSteps = kSquares / kValueWarps;
+  __shared__ Quad partials[kValueTiles][kValueWarps][kWarpSize];
+  __shared__ float terms[kValueBoards];
   const int group = static_cast<int>(blockIdx.x);
   const int first_board = static_cast<int>(blockIdx.y) * kValueBoards;
-  const int count = *boards.count;
-  if (first_board >= count) return;
   const int lane = lane_index();
+  const int first_square = warp_index() * kSteps;
+  const int count = *boards.count - first_board;
+  if (count <= 0) return;
 
-  std::byte* planes = board_at(boards.value_planes, first_board + lane / 4, kValuePlanes);
-  Fragment<Arithmetic::kFloatSums> sums{};
-  YAGURA_UNROLL
-  for (int i = 0; i < 2 * kSquares / kValueWarps; ++i) {
-    const int square = warp_index() * (kSquares / kValueWarps) + i / 2;
-    const int plane = i % 2 * 16 + lane % 4 * 2;
-    const int fragment = (square * weights.value_groups + group) * kGroupFragments + i % 2 * kWarpSize + lane;
-    mma(sums.sums, load_constant(weights.value_hidden.fragments + fragment),
-        pair_at(planes, kValuePlanes.stride(), square, plane),
-        pair_at(planes, kValuePlanes.stride(), square, plane + 8));
+  const WeightStream<1, kSteps> stream(weights.value_hidden.fragments, weights.value_groups, group,
+                                       {first_square, kSteps});
+  for (int tile = 0; tile < kValueTiles && 8 * tile < count; ++tile) {
+    const std::byte* planes = board_at(boards.value_planes, first_board + 8 * tile + lane / 4, kValuePlanes);
+    Fragment<Arithmetic::kFloatSums> sums{};
+    Bytes16 inputs[kSteps];
+    YAGURA_UNROLL
+    for (int i = 0; i < kSteps; ++i) {
+      inputs[i] = load_constant(
+          reinterpret_cast<const Bytes16*>(planes + board_offset(first_square + i, lane % 4 * kUnitBytes)));
+    }
+    YAGURA_UNROLL
+    for (int i = 0; i < 2 * kSteps; ++i) {
+      mma(sums.sums, stream[i / 2].halves[0][i % 2], inputs[i / 2].word[i % 2 * 2], inputs[i / 2].word[i % 2 * 2 + 1]);
+    }
+    partials[tile][warp_index()][lane] = sums.get();
   }
-  partials[warp_index()][lane] = sums.get();
-  sync_block();
-  if (warp_index() >= 2) return;
-
-  // Warp i finishes board i of each lane's two.
   const int unit = group * kGroupChannels + quad_channel(lane);
   Float2 hidden = *reinterpret_cast<const Float2*>(weights.value_hidden.bias + unit);
-  for (const auto& partial : partials) {
-    const Float2 part = partial[lane].at[warp_index()];
-    hidden = {hidden.x + part.x, hidden.y + part.y};
+  const Float2 output = *reinterpret_cast<const Float2*>(weights.value_output + unit);
+  sync_block();
+
+  // Two warps finish a tile, each taking one of a lane's two boards.
+  if (const int tile = warp_index() / 2; tile < kValueTiles && 8 * tile < count) {
+    for (const auto& partial : partials[tile]) {
+      const Float2 part = partial[lane].at[warp_index() % 2];
+      hidden = {hidden.x + part.x, hidden.y + part.y};
+    }
+    with_activation(activation, [&](auto constant) {
+      hidden = {activate<decltype(constant)::value>(hidden.x), activate<decltype(constant)::value>(hidden.y)};
+    });
+    const float term = warp_sum<4>(hidden.x * output.x + hidden.y * output.y);
+    if (lane < 4) terms[8 * tile + quad_slot(lane, warp_index() % 2)] = term;
   }
-  with_activation(activation, [&](auto constant) {
-    hidden = {activate<decltype(constant)::value>(hidden.x), activate<decltype(constant)::value>(hidden.y)};
-  });
-  const float term = warp_sum<4>(hidden.x * weights.value_output[unit] + hidden.y * weights.value_output[unit + 1]);
-  const int board = first_board + quad_slot(lane, warp_index());
-  if (lane < 4 && board < count) request.value_terms[board * weights.value_groups + group] = term;
+  sync_block();
+  // Each write to host memory costs the same, however few bytes it has.
+  if (warp_index() == 0 && lane < count)
+    request.value_terms[group * request.capacity + first_board + lane] = terms[lane];
 }
 
 void run_heads(const TowerShape& shape, const HeadWeights& weights, const Request& request, const Boards& boards,
                Stream& stream) {
   launch(head_planes_and_softmax,
          {.blocks = {boards.slots},
-          .threads = {kHeadWarps * kWarpSize},
+          .threads = {kHeadThreads},
           .shared_bytes = static_cast<int>(sizeof(HeadsShared)) + shape.trunk().size()},
          stream, shape, weights, request, boards);
   launch(

@@ -24,7 +24,7 @@ struct alignas(16) Quantizer {
 };
 
 struct ConvolutionWeights {
-  const Bytes16* fragments = nullptr;  // Followed by one more tap of anything, for the last prefetch to land on.
+  const Bytes16* fragments = nullptr;
   // [channel]. An INT8 layer has [edge class][channel], since its input's zero point comes in once for each tap that is
   // on the board. After a ReLU that is 0, and the classes are alike.
   const float* bias = nullptr;
@@ -52,6 +52,7 @@ struct TowerShape {
   bool excited = false;  // Some block has squeeze-and-excitation.
 
   constexpr bool int8() const { return arithmetic == Arithmetic::kInt8; }
+  constexpr int slices() const { return divide_up(channels, kSliceChannels); }
   constexpr BoardShape trunk() const { return BoardShape::halves(channels); }
   constexpr BoardShape operand() const { return int8() ? BoardShape::bytes(channels) : trunk(); }
 };
@@ -92,20 +93,22 @@ struct Request {
   const std::uint32_t* label_starts = nullptr;
   const std::uint16_t* labels = nullptr;
   float* priors = nullptr;
-  float* value_terms = nullptr;  // [board][group of the value layer]: they add up to the logit, less its bias.
+  float* value_terms = nullptr;  // [group of the value layer][board]: they add up to the logit, less its bias.
+  int capacity = 0;              // In boards.
 };
 
 struct StemWeights {
   ConvolutionWeights board;
-  const float* hand = nullptr;  // [plane][channel]
+  const Bytes16* hand = nullptr;  // One tap. Its inputs are the bits of shogi::HandPlanes.
   int hand_planes = 0;
   Quantizer output;
 };
 constexpr int kStemInputs = 64;
+constexpr int kHandInputs = 128;
 
 // Builds the input planes and convolves them into the trunk. Sets *boards.count.
 void run_stem(const TowerShape& shape, const StemWeights& weights, const Request& request, const Boards& boards,
-              Stream& stream);
+              int multiprocessors, Stream& stream);
 
 // How the resident tower divides its work.
 struct ResidentPlan {
@@ -126,12 +129,16 @@ void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const
 struct HopperPlan {
   int boards = 0;
   int blocks = 0;
+  int stages = 0;  // Of each warpgroup's ring of weights.
+
   int layer_clocks = 0;  // Roughly, for choosing among plans.
   int clusters_at_once = 0;
+
+  constexpr int wave() const { return boards * clusters_at_once; }
 };
 
-// The resident tower for Hopper cards, with weights in an order of its own. It is compiled for the common widths
-// without squeeze-and-excitation; any other shape has no plan. The plan for the largest batches comes last.
+// The resident tower for Hopper cards, with weights in an order of its own. There is no plan for fp16 sums or for
+// squeeze-and-excitation.
 std::vector<HopperPlan> plan_hopper(const TowerShape& shape);
 void run_hopper_tower(const TowerShape& shape, const HopperPlan& plan, const Tower& tower, const Boards& boards,
                       Stream& stream);
@@ -144,12 +151,14 @@ void run_layered_tower(const TowerShape& shape, int groups_per_block, const Towe
 // Each head's 27 planes are padded to 32, policy first.
 constexpr int kHeadPlanes = 32;
 constexpr BoardShape kValuePlanes = BoardShape::halves(kHeadPlanes);
-constexpr int kValueBoards = 8;
+constexpr int kValueBoards = 32;
+// The plane of the value layer's nth input at a square. In this order a lane loads its eight inputs at once.
+constexpr int value_plane(int nth) { return nth % 8 / 2 * 8 + nth / 8 * 2 + nth % 2; }
 
 struct HeadWeights {
   ConvolutionWeights planes;
   const float* policy_bias = nullptr;  // [label]
-  ConvolutionWeights value_hidden;     // One tap; input square * kHeadPlanes + plane.
+  ConvolutionWeights value_hidden;     // One tap, with kHeadPlanes inputs for each square.
   const float* value_output = nullptr;
   int value_groups = 0;
 };

@@ -44,19 +44,20 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
   if (board >= *count) return;
   std::byte* zeros = dynamic_shared();
   std::byte* shared_board = zeros + kZerosBytes;
-  const Operand input{shared_board, zeros, shape.operand()};
-  fetch_board(shared_board, board_at(inputs, board, input.shape), input.shape);
+
+  fetch_board(shared_board, board_at(inputs, board, shape.operand()), shape.operand());
   clear_zeros(zeros);
 
   const int groups = shape.channels / kGroupChannels;
   const int first_group = static_cast<int>(blockIdx.x) * kGroups;
-  const int first_step = warp_index() * input.shape.steps / warp_count();
-  const int end_step = (warp_index() + 1) * input.shape.steps / warp_count();
-  WeightStream<kGroups> weights(layer.fragments, groups, first_group, first_step);
+  const int first_step = warp_index() * shape.operand().steps / warp_count();
+  const int end_step = (warp_index() + 1) * shape.operand().steps / warp_count();
+  WeightStream<kGroups, kGroups == 1 ? kTaps - 1 : 2> weights(layer.fragments, groups, first_group,
+                                                              {first_step * kTaps, (end_step - first_step) * kTaps});
   Sums<kArithmetic, kGroups> sums{};
   wait_for_copies();
   sync_block();
-  accumulate<kTaps>(sums, weights, input, {first_step, end_step - first_step});
+  accumulate<kTaps>(sums, weights, {shared_board, zeros}, {first_step, end_step - first_step});
 
   auto* partials = reinterpret_cast<PartialSums*>(shared_board);
   const Destination to = for_board(outputs, board);

@@ -19,27 +19,35 @@ constexpr int kChannelMultiple = 32;  // Narrower layers are padded with zero we
 constexpr int kMostChannels = 512;
 constexpr int kBankBytes = 128;  // One pass over all the banks of shared memory.
 
-// A board is a row of channels for each square, the same in global and in shared memory. Rows are an odd number of
-// 16-byte units long, so eight squares that differ mod 8 lie in different banks.
+// A board is a run of strips, the same in global and in shared memory. A strip has 16 bytes of channels for each
+// square. So eight squares that differ mod 8 lie in different banks, and no offset depends on the network's width.
+constexpr int kUnitBytes = 16;
+constexpr int kStepStrips = kStepBytes / kUnitBytes;
+constexpr int board_offset(int square, int byte) {
+  return ((byte >> 4) * kSquares + square) * kUnitBytes + (byte & 15);
+}
+
 struct BoardShape {
   int steps = 0;
 
   static constexpr BoardShape halves(int channels) { return {divide_up(2 * channels, kStepBytes)}; }
   static constexpr BoardShape bytes(int channels) { return {divide_up(channels, kStepBytes)}; }
 
-  constexpr int stride() const { return steps * kStepBytes + 16; }
-  constexpr int size() const { return round_up(kSquares * stride(), kBankBytes); }
+  constexpr int size() const { return round_up(kSquares * steps * kStepBytes, kBankBytes); }
 };
 
 // The zeros that stand in for a square off the board: a step of them, starting in any bank.
 constexpr int kZerosBytes = 2 * kBankBytes;
 
-// Weights are [tap][step][group][half of the step][lane], 16 bytes each: what a lane hands to mma(). Row r of a group
+// Weights are [step][tap][group][half of the step][lane], 16 bytes each: what a lane hands to mma(). Row r of a group
 // computes this channel, so that a lane's sums are for two neighbouring channels and can be stored as a pair.
 constexpr int channel_of_row(int row) { return row % 8 * 2 + row / 8; }
 constexpr int kGroupFragments = 2 * kWarpSize;
 
-// For the Hopper tower they are [tap][step][half of the step][8 channels][half of that][channel], 16 bytes each.
+// The Hopper tower has slices of channels, and its products are half a step deep. Its weights are [output slice]
+// [input slice][tap / 3][product][tap % 3][8 rows][half of the product][row], 16 bytes each, with rows as above.
+constexpr int kSliceChannels = 64;
+constexpr int kProductBytes = kStepBytes / 2;
 
 // Tiles 0 to 3 each run along one edge, from a corner. For three taps such a tile is wholly off the board, and skipped.
 // Tiles 4 to 9 are interior, and tile 10 holds the one square left over. The squares of a tile differ mod 8.

@@ -19,6 +19,7 @@ namespace yagura::kernels {
 
 // ---- Threads
 
+YAGURA_DEVICE void sync_warp() { __syncwarp(); }
 YAGURA_DEVICE void sync_block() { __syncthreads(); }
 
 // A barrier, numbered from 1 to 15, for `threads` threads: a whole number of warps.
@@ -38,6 +39,11 @@ YAGURA_DEVICE int opaque(int value) {
   return value;
 }
 
+// ptxas moves no instruction across this: it is a branch, which is never taken, since `count` must not be negative.
+YAGURA_DEVICE void split_schedule(int count) {
+  if (opaque(count) < 0) __trap();
+}
+
 // ---- Memory
 
 // The launch's shared memory, aligned to 128 bytes.
@@ -53,6 +59,18 @@ YAGURA_DEVICE SharedAddress shared_address(const void* pointer) { return __cvta_
 YAGURA_DEVICE Bytes16 load_constant(const Bytes16* source) {
   const uint4 value = __ldg(reinterpret_cast<const uint4*>(source));
   return {{value.x, value.y, value.z, value.w}};
+}
+
+YAGURA_DEVICE float load_constant(const float* source) { return __ldg(source); }
+
+// A load of global memory that the compiler keeps on its side of a barrier.
+YAGURA_DEVICE Bytes16 load_in_order(const Bytes16* source) {
+  Bytes16 value;
+  asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(value.word[0]), "=r"(value.word[1]), "=r"(value.word[2]), "=r"(value.word[3])
+               : "l"(source)
+               : "memory");
+  return value;
 }
 
 // Starts a copy of 16 bytes from global to shared memory. wait_for_copies() completes this thread's.

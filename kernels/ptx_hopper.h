@@ -6,15 +6,14 @@
 
 namespace yagura::kernels {
 
-// ---- Registers. All four warps of a warpgroup must call these.
+// ---- Threads
 
-template <int kCount>
-YAGURA_DEVICE void give_up_registers() {
-  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kCount));
-}
-template <int kCount>
-YAGURA_DEVICE void take_registers() {
-  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(kCount));
+// Tells the compiler what it cannot prove: that all the lanes have this value.
+YAGURA_DEVICE int same_in_warp(int value) { return __shfl_sync(0xFFFFFFFF, value, 0); }
+
+YAGURA_DEVICE void pause(int clocks) {
+  for (const long long end = clock64() + clocks; clock64() < end;) {
+  }
 }
 
 // ---- Clusters
@@ -29,8 +28,8 @@ YAGURA_DEVICE SharedAddress address_in_block(int rank, const void* shared) {
   return address;
 }
 
-// Lets bulk copies see what this thread has written to shared memory, once a barrier has followed.
-YAGURA_DEVICE void publish_to_copies() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+// Lets bulk copies and wgmma() see what this thread has written to shared memory, once a barrier has followed.
+YAGURA_DEVICE void publish_to_async_units() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 // ---- A barrier in shared memory that is passed again and again. Its phases have the parities 0, 1, 0 and so on.
 
@@ -40,7 +39,7 @@ class PhaseBarrier {
   YAGURA_DEVICE void reset(int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals) : "memory");
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-    publish_to_copies();
+    publish_to_async_units();
   }
   YAGURA_DEVICE void arrive() {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
@@ -49,24 +48,24 @@ class PhaseBarrier {
   YAGURA_DEVICE void arrive_in_block(int rank) {
     asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(address_in_block(rank, this)) : "memory");
   }
-  // The phase also stays open until copies have brought this many bytes. They may have landed already.
-  YAGURA_DEVICE void arrive_and_expect(int bytes) {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes)
-                 : "memory");
-  }
-  // Starts a copy from global to shared memory, which this barrier counts. All three are multiples of 16.
+  // Arrives, and starts a copy from global to shared memory that the phase then also waits for. All three are
+  // multiples of 16.
   YAGURA_DEVICE void copy_in(void* shared, const void* global, int bytes) {
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
-                     shared_address(shared)),
-                 "l"(global), "r"(bytes), "r"(shared_address(this))
-                 : "memory");
+    asm volatile(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;\n"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+            shared_address(shared)),
+        "l"(global), "r"(bytes), "r"(shared_address(this))
+        : "memory");
   }
-  // Starts a copy of shared memory to the same place in another block, which this barrier's twin there counts.
+  // Likewise at this barrier's twin in another block, with a copy of shared memory to the same place there.
   YAGURA_DEVICE void copy_to_block(int rank, const void* shared, int bytes) {
-    asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
-                     address_in_block(rank, shared)),
-                 "r"(shared_address(shared)), "r"(bytes), "r"(address_in_block(rank, this))
-                 : "memory");
+    asm volatile(
+        "mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%3], %2;\n"
+        "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+            address_in_block(rank, shared)),
+        "r"(shared_address(shared)), "r"(bytes), "r"(address_in_block(rank, this))
+        : "memory");
   }
   // Waits until the open phase no longer has this parity.
   YAGURA_DEVICE void wait(int parity) {
@@ -83,62 +82,67 @@ class PhaseBarrier {
 
 // ---- Tensor cores. All four warps of a warpgroup must call these.
 
-// Between this and end_products(), nothing but wgmma() may touch its operands.
+// Until wait_for_products() has seen them end, only products of the same shape may touch their sums.
 YAGURA_DEVICE void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
-YAGURA_DEVICE void end_products() {
-  asm volatile("wgmma.commit_group.sync.aligned;\nwgmma.wait_group.sync.aligned 0;" ::: "memory");
+YAGURA_DEVICE void commit_products() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+// For all but the last few groups that were committed.
+template <int kLeft>
+YAGURA_DEVICE void wait_for_products() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(kLeft) : "memory");
 }
 
 // Keeps the compiler from moving a use of the value across this point.
 YAGURA_DEVICE void pin(float& value) { asm volatile("" : "+f"(value)::"memory"); }
 YAGURA_DEVICE void pin(int& value) { asm volatile("" : "+r"(value)::"memory"); }
 
-// Unswizzled: blocks of 8 rows by 16 bytes, the two of a row 128 bytes apart, and the next 8 rows 256 bytes on.
-// Adding 1 to it moves the start by 16 bytes.
-YAGURA_DEVICE std::uint64_t matrix_descriptor(SharedAddress start) {
-  return (start & 0x3FFFF) >> 4 | std::uint64_t{128 >> 4} << 16 | std::uint64_t{256 >> 4} << 32;
+// A matrix of 32-byte rows in shared memory, unswizzled, in blocks of 8 rows by 16 bytes. Adding 1 moves its start by
+// 16 bytes.
+using MatrixDescriptor = std::uint64_t;
+YAGURA_DEVICE MatrixDescriptor describe_matrix(SharedAddress start, int to_other_half, int to_next_rows) {
+  return (start & 0x3FFFF) >> 4 | to_other_half >> 4 << 16 | static_cast<std::uint64_t>(to_next_rows >> 4) << 32;
 }
 
-// An instruction names each of its registers, so these lists grow by eight sums at a time.
-// clang-format off
-#define YAGURA_EIGHT(kind, i) kind(sums[i]), kind(sums[i + 1]), kind(sums[i + 2]), kind(sums[i + 3]), \
-                              kind(sums[i + 4]), kind(sums[i + 5]), kind(sums[i + 6]), kind(sums[i + 7])
-#define YAGURA_SUMS_16(kind) YAGURA_EIGHT(kind, 0), YAGURA_EIGHT(kind, 8)
-#define YAGURA_SUMS_24(kind) YAGURA_SUMS_16(kind), YAGURA_EIGHT(kind, 16)
-#define YAGURA_SUMS_32(kind) YAGURA_SUMS_24(kind), YAGURA_EIGHT(kind, 24)
-#define YAGURA_SUMS_48(kind) YAGURA_SUMS_32(kind), YAGURA_EIGHT(kind, 32), YAGURA_EIGHT(kind, 40)
-#define YAGURA_SUMS_56(kind) YAGURA_SUMS_48(kind), YAGURA_EIGHT(kind, 48)
-#define YAGURA_SUMS_64(kind) YAGURA_SUMS_56(kind), YAGURA_EIGHT(kind, 56)
-#define YAGURA_SUMS_96(kind) YAGURA_SUMS_64(kind), YAGURA_EIGHT(kind, 64), YAGURA_EIGHT(kind, 72), \
-                             YAGURA_EIGHT(kind, 80), YAGURA_EIGHT(kind, 88)
-#define YAGURA_NAMES_16 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
-#define YAGURA_NAMES_24 YAGURA_NAMES_16 ", %16, %17, %18, %19, %20, %21, %22, %23"
-#define YAGURA_NAMES_32 YAGURA_NAMES_24 ", %24, %25, %26, %27, %28, %29, %30, %31"
-#define YAGURA_NAMES_48 YAGURA_NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-#define YAGURA_NAMES_56 YAGURA_NAMES_48 ", %48, %49, %50, %51, %52, %53, %54, %55"
-#define YAGURA_NAMES_64 YAGURA_NAMES_56 ", %56, %57, %58, %59, %60, %61, %62, %63"
-#define YAGURA_NAMES_96 YAGURA_NAMES_64 ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79" \
-                                        ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
-#define YAGURA_FACTORS "r"(a.word[0]), "r"(a.word[1]), "r"(a.word[2]), "r"(a.word[3]), "l"(b)
+constexpr int kMostProductColumns = 256;
+template <int kCount>
+struct ProductColumns {};
 
-// For each warp, sums[16][n] += a[16][32 bytes] x b[n][32 bytes]: n / 8 of mma()'s products side by side, laid out as
-// there, with b a matrix_descriptor(). The operands are fp16, or unsigned bytes in a and signed bytes in b.
-#define YAGURA_WGMMA(n, count, factors)                                                                              \
-  YAGURA_DEVICE void wgmma(float (&sums)[count], const Bytes16& a, std::uint64_t b) {                                \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32.f16.f16 {" YAGURA_NAMES_##count "}, " factors       \
-                 ", 1, 1, 1, 0;" : YAGURA_SUMS_##count("+f") : YAGURA_FACTORS);                                      \
-  }                                                                                                                  \
-  YAGURA_DEVICE void wgmma(int (&sums)[count], const Bytes16& a, std::uint64_t b) {                                  \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k32.s32.u8.s8 {" YAGURA_NAMES_##count "}, " factors ", 1;"  \
-                 : YAGURA_SUMS_##count("+r") : YAGURA_FACTORS);                                                      \
+// An instruction names each of its registers, so these lists grow by 16 columns at a time.
+// clang-format off
+#define YAGURA_SUMS_96(first, each) first(0, 1, 2, 3, 4, 5, 6, 7) each(8, 9, 10, 11, 12, 13, 14, 15) \
+  each(16, 17, 18, 19, 20, 21, 22, 23) each(24, 25, 26, 27, 28, 29, 30, 31) \
+  each(32, 33, 34, 35, 36, 37, 38, 39) each(40, 41, 42, 43, 44, 45, 46, 47)
+#define YAGURA_SUMS_128(first, each) YAGURA_SUMS_96(first, each) \
+  each(48, 49, 50, 51, 52, 53, 54, 55) each(56, 57, 58, 59, 60, 61, 62, 63)
+#define YAGURA_SUMS_144(first, each) YAGURA_SUMS_128(first, each) each(64, 65, 66, 67, 68, 69, 70, 71)
+#define YAGURA_SUMS_160(first, each) YAGURA_SUMS_144(first, each) each(72, 73, 74, 75, 76, 77, 78, 79)
+#define YAGURA_SUMS_176(first, each) YAGURA_SUMS_160(first, each) each(80, 81, 82, 83, 84, 85, 86, 87)
+#define YAGURA_SUMS_192(first, each) YAGURA_SUMS_176(first, each) each(88, 89, 90, 91, 92, 93, 94, 95)
+#define YAGURA_NAMES(a, b, c, d, e, f, g, h) "%" #a ", %" #b ", %" #c ", %" #d ", %" #e ", %" #f ", %" #g ", %" #h
+#define YAGURA_MORE_NAMES(...) ", " YAGURA_NAMES(__VA_ARGS__)
+#define YAGURA_FOUR(kind, i) kind(sums[i][0]), kind(sums[i][1]), kind(sums[i][2]), kind(sums[i][3])
+#define YAGURA_FLOATS(i, ...) YAGURA_FOUR("+f", i / 4), YAGURA_FOUR("+f", i / 4 + 1)
+#define YAGURA_INTS(i, ...) YAGURA_FOUR("+r", i / 4), YAGURA_FOUR("+r", i / 4 + 1)
+#define YAGURA_MORE_FLOATS(...) , YAGURA_FLOATS(__VA_ARGS__)
+#define YAGURA_MORE_INTS(...) , YAGURA_INTS(__VA_ARGS__)
+
+// sums[64][n] += a[64][32 bytes] x b[n][32 bytes]. Each warp has 16 rows, as n / 8 of mma()'s sums side by side. The
+// operands are fp16, or signed bytes in a and unsigned bytes in b.
+#define YAGURA_WGMMA(n, factors)                                                                                  \
+  YAGURA_DEVICE void wgmma(float (*sums)[4], ProductColumns<n>, MatrixDescriptor a, MatrixDescriptor b) {         \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32.f16.f16 {"                                       \
+                 YAGURA_SUMS_##n(YAGURA_NAMES, YAGURA_MORE_NAMES) "}, " factors ", 1, 1, 1, 0, 0;"                \
+                 : YAGURA_SUMS_##n(YAGURA_FLOATS, YAGURA_MORE_FLOATS) : "l"(a), "l"(b));                          \
+  }                                                                                                               \
+  YAGURA_DEVICE void wgmma(int (*sums)[4], ProductColumns<n>, MatrixDescriptor a, MatrixDescriptor b) {           \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k32.s32.s8.u8 {"                                         \
+                 YAGURA_SUMS_##n(YAGURA_NAMES, YAGURA_MORE_NAMES) "}, " factors ", 1;"                            \
+                 : YAGURA_SUMS_##n(YAGURA_INTS, YAGURA_MORE_INTS) : "l"(a), "l"(b));                              \
   }
-YAGURA_WGMMA(32, 16, "{%16, %17, %18, %19}, %20")
-YAGURA_WGMMA(48, 24, "{%24, %25, %26, %27}, %28")
-YAGURA_WGMMA(64, 32, "{%32, %33, %34, %35}, %36")
-YAGURA_WGMMA(96, 48, "{%48, %49, %50, %51}, %52")
-YAGURA_WGMMA(112, 56, "{%56, %57, %58, %59}, %60")
-YAGURA_WGMMA(128, 64, "{%64, %65, %66, %67}, %68")
-YAGURA_WGMMA(192, 96, "{%96, %97, %98, %99}, %100")
+YAGURA_WGMMA(96, "%48, %49")
+YAGURA_WGMMA(128, "%64, %65")
+YAGURA_WGMMA(144, "%72, %73")
+YAGURA_WGMMA(160, "%80, %81")
+YAGURA_WGMMA(192, "%96, %97")
 // clang-format on
 
 }  // namespace yagura::kernels

@@ -9,48 +9,55 @@
 namespace yagura::kernels {
 namespace {
 
-constexpr int kGroups = kChannelMultiple / kGroupChannels;
-constexpr int kMostWarps = 8;
+constexpr int kWarps = 4;
 
 struct StemShared {
   std::byte zeros[kZerosBytes];
   std::byte planes[BoardShape::halves(kStemInputs).size()];
   shogi::BoardView position;
-  float bias[kMostChannels];
+  shogi::HandPlanes hands;
   int count;
 };
 
-YAGURA_DEVICE void write_planes(std::uint64_t bits, std::byte* row) {
+// Of the two lowest bits.
+YAGURA_DEVICE Half2 pair_of(std::uint64_t bits) {
   constexpr Half2 kOne = kHalfOnes & 0xFFFF;
+  const auto low = static_cast<Half2>(bits);
+  return (low & 1) * kOne + (low & 2) * (kOne << 15);
+}
+
+YAGURA_DEVICE void write_planes(std::uint64_t bits, std::byte* square) {
   YAGURA_UNROLL
   for (int chunk = 0; chunk < kStemInputs / 8; ++chunk) {
     Bytes16 planes;
     YAGURA_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      const auto pair = static_cast<Half2>(bits >> (8 * chunk + 2 * i));
-      planes.word[i] = (pair & 1) * kOne + (pair & 2) * (kOne << 15);
-    }
-    reinterpret_cast<Bytes16*>(row)[chunk] = planes;
+    for (int i = 0; i < 4; ++i) planes.word[i] = pair_of(bits >> (8 * chunk + 2 * i));
+    reinterpret_cast<Bytes16*>(square)[chunk * kSquares] = planes;
   }
 }
 
-// A hand plane is constant over the board, so its 1x1 convolution is a bias.
-YAGURA_DEVICE void add_hand_to_bias(const StemWeights& weights, int channels, StemShared& shared) {
-  const shogi::HandPlanes planes = shogi::hand_planes(shared.position, weights.hand_planes);
-  for (int channel = static_cast<int>(threadIdx.x); channel < channels; channel += static_cast<int>(blockDim.x)) {
-    float bias = weights.board.bias[channel];
-    for (int plane = 0; plane < weights.hand_planes; ++plane) {
-      // No branch, so that the loads overlap.
-      bias += weights.hand[plane * channels + channel] * static_cast<float>(planes[plane]);
-    }
-    shared.bias[channel] = bias;
+// A hand plane is constant over the board, so one tile of its 1x1 convolution starts the sums of all.
+YAGURA_DEVICE Sums<Arithmetic::kFloatSums, 1> convolve_hands(const Bytes16* weights, int groups, int group,
+                                                             shogi::HandPlanes hands) {
+  constexpr int kSteps = BoardShape::halves(kHandInputs).steps;
+  const WeightStream<1, kSteps> stream(weights, groups, group, {0, kSteps});
+  Fragment<Arithmetic::kFloatSums> tile{};
+  YAGURA_UNROLL
+  for (int half = 0; half < 2 * kSteps; ++half) {
+    const std::uint64_t bits =
+        (half < kSteps ? hands.held : hands.declaration) >> (half % kSteps * 16 + lane_index() % 4 * 2);
+    mma(tile.sums, stream[half / 2].halves[0][half % 2], pair_of(bits), pair_of(bits >> 8));
   }
+  Sums<Arithmetic::kFloatSums, 1> sums;
+  YAGURA_UNROLL
+  for (int i = 0; i < kTiles; ++i) sums.of[0][i] = tile;
+  return sums;
 }
 
 }  // namespace
 
-// A block a board, with at least a thread a square.
-__global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
+// blockIdx.x picks the board. The blocks along y share its channels.
+__global__ void __launch_bounds__(kWarps* kWarpSize, 3)
     stem(TowerShape shape, StemWeights weights, Request request, Boards boards) {
   auto& shared = *reinterpret_cast<StemShared*>(dynamic_shared());
   const int board = static_cast<int>(blockIdx.x);
@@ -67,10 +74,11 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
   sync_block();
   if (board >= shared.count) return;
 
-  const Operand input{shared.planes, shared.zeros, BoardShape::halves(kStemInputs)};
-  if (thread < kSquares)
-    write_planes(shogi::board_planes(shared.position, thread), shared.planes + thread * input.shape.stride());
-  add_hand_to_bias(weights, shape.channels, shared);
+  if (thread < kSquares) {
+    write_planes(shogi::board_planes(shared.position, thread), shared.planes + board_offset(thread, 0));
+  } else if (thread == (kWarps - 1) * kWarpSize) {
+    shared.hands = shogi::hand_planes(shared.position, weights.hand_planes);
+  }
   sync_block();
 
   const Destination to{.channels = shape.channels,
@@ -78,21 +86,25 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
                        .bytes = shape.int8() ? board_at(boards.quantized, board, shape.operand()) : nullptr,
                        .quantizer = weights.output,
                        .writes_bytes = shape.int8()};
+  constexpr int kSteps = BoardShape::halves(kStemInputs).steps;
   const int groups = shape.channels / kGroupChannels;
   YAGURA_NO_UNROLL
-  for (int group = warp_index() * kGroups; group < groups; group += warp_count() * kGroups) {
-    WeightStream<kGroups> stream(weights.board.fragments, groups, group);
-    Sums<Arithmetic::kFloatSums, kGroups> sums{};
-    accumulate<kTaps>(sums, stream, input, {0, input.shape.steps});
-    finish_layer(sums, {.bias = shared.bias}, group, shape.activation, to);
+  for (int group = static_cast<int>(blockIdx.y) * kWarps + warp_index(); group < groups;
+       group += static_cast<int>(gridDim.y) * kWarps) {
+    WeightStream<1, 5> stream(weights.board.fragments, groups, group, {0, kSteps * kTaps});
+    auto sums = convolve_hands(weights.hand, groups, group, shared.hands);
+    accumulate<kTaps>(sums, stream, {shared.planes, shared.zeros}, {0, kSteps});
+    finish_layer(sums, weights.board, group, shape.activation, to);
   }
 }
 
 void run_stem(const TowerShape& shape, const StemWeights& weights, const Request& request, const Boards& boards,
-              Stream& stream) {
-  const int warps = std::clamp(shape.channels / kChannelMultiple, divide_up(kSquares, kWarpSize), kMostWarps);
-  launch(stem, {.blocks = {boards.slots}, .threads = {warps * kWarpSize}, .shared_bytes = sizeof(StemShared)}, stream,
-         shape, weights, request, boards);
+              int multiprocessors, Stream& stream) {
+  const int blocks_each =
+      std::clamp(multiprocessors / boards.slots, 1, divide_up(shape.channels, kWarps * kGroupChannels));
+  launch(stem,
+         {.blocks = {boards.slots, blocks_each}, .threads = {kWarps * kWarpSize}, .shared_bytes = sizeof(StemShared)},
+         stream, shape, weights, request, boards);
 }
 
 }  // namespace yagura::kernels

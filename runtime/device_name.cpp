@@ -1,8 +1,10 @@
 #include "runtime/device_name.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <array>
 #include <ranges>
+#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -11,17 +13,14 @@ namespace yagura::runtime {
 namespace {
 
 // In the order of their enumerations.
-using Names = std::array<std::string_view, 4>;
-constexpr Names kPrecisions{"auto", "fp32-sums", "fp16-sums", "int8"};
-constexpr Names kKernels{"auto", "resident", "layered", "hopper"};
+constexpr std::string_view kPrecisions[] = {"auto", "fp32-sums", "fp16-sums", "int8"};
+constexpr std::string_view kKernels[] = {"auto", "ampere", "resident", "layered", "hopper"};
 
 template <class Choice>
-Choice choose(std::string_view what, std::string_view name, const Names& names) {
+Choice choose(std::string_view what, std::string_view name, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    base::fail("unknown {} '{}'; choose from {}, {}, {}, {}", what, base::excerpt(name), names[0], names[1], names[2],
-               names[3]);
-  }
+  if (found == names.end())
+    base::fail("unknown {} '{}'; choose from {}", what, base::excerpt(name), fmt::join(names, ", "));
   return static_cast<Choice>(found - names.begin());
 }
 

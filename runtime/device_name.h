@@ -21,8 +21,8 @@ enum class Precision { kAuto, kFloatSums, kHalfSums, kInt8 };
 Precision parse_precision(std::string_view name);
 std::string_view name_of(Precision precision);
 
-// kAuto takes the resident or the layered kernels, batch by batch.
-enum class KernelFamily { kAuto, kResident, kLayered, kHopper };
+// kAmpere takes the resident or the layered kernels, batch by batch. kAuto is kHopper where that runs, else kAmpere.
+enum class KernelFamily { kAuto, kAmpere, kResident, kLayered, kHopper };
 KernelFamily parse_kernel(std::string_view name);
 std::string_view name_of(KernelFamily family);
 

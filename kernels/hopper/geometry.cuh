@@ -1,12 +1,10 @@
 #pragma once
 
-// How the Hopper tower divides its work and its shared memory.
+// How the Hopper tower lays out its boards and its shared memory.
 //
-// Squares go down the side of the matrix product and channels across the top. The boards of a cluster lie end to end,
-// and each of a block's two consumer warpgroups takes one or two tiles of 64 of their squares. Every block of the
-// cluster holds all the channels, as one slice for each block, and computes the channels of its own slice.
-
-#include <algorithm>
+// Output channels go down the side of the matrix product and squares across the top, as in kernels/layout.h. Both
+// factors are read from shared memory. A warpgroup computes one slice of 64 channels, for every square of the cluster's
+// boards. Each block of the cluster holds all the slices.
 
 #include "kernels/inference.h"
 #include "kernels/ptx_hopper.h"
@@ -14,93 +12,61 @@
 namespace yagura::kernels::hopper {
 
 constexpr int kWarpgroupThreads = 4 * kWarpSize;
-constexpr int kConsumerThreads = 2 * kWarpgroupThreads;
-constexpr int kTileRows = 64;
-constexpr int kProductBytes = kStepBytes / 2;  // The depth of one wgmma().
+constexpr int kMostSlices = kMostChannels / kSliceChannels;
+constexpr int kMostWarpgroups = 4;
+constexpr int kMostStages = 16;
 
-// Some of the channels of a cluster's boards.
-struct Slice {
-  int row_bytes = 0;
-  int rows = 0;  // Those past the last board are computed and stored like any other, but no other row reads them.
+constexpr int kProductWeightBytes = kSliceChannels * kProductBytes;
 
-  constexpr int stride() const { return row_bytes | 16; }  // See BoardShape.
-  constexpr int size() const { return rows * stride(); }
-  // Where a byte of the first row is, among slices that follow one another.
-  constexpr int offset_of(int byte) const { return byte / row_bytes * size() + byte % row_bytes; }
+// Registers hold the sums of four warpgroups for two boards, and of three for three.
+constexpr int kMostBoards = 3;
+constexpr int most_warpgroups(int boards) { return boards < kMostBoards ? kMostWarpgroups : kMostWarpgroups - 1; }
+
+// The columns of the product: file by file, each board's nine squares and one of padding. A tap is then the same
+// columns at an offset. Here a strip has every column, with more padding around them.
+struct Columns {
+  int boards = 0;
+
+  constexpr int file() const { return 10 * boards; }
+  constexpr int used() const { return 9 * file(); }
+  constexpr int count() const { return round_up(used(), 16); }
+  constexpr int of(int board, int square) const { return square / 9 * file() + 10 * board + square % 9; }
+
+  // The taps that reach into the next file are dead on the last. Leaving them out changes the product's shape, which
+  // the tensor cores must drain for, and a lone board gains less than that costs. The first file's dead taps stay:
+  // ptxas runs products one at a time if they start at different registers of the same sums.
+  constexpr bool skips() const { return boards > 1; }
+  constexpr int end(int tap_file) const { return skips() && tap_file == 2 ? 8 * file() : count(); }
+
+  constexpr int margin() const { return file() + 1; }
+  // Odd, so that neighbouring strips start in different banks.
+  constexpr int strip_units() const { return (margin() + used() + (skips() ? 0 : file())) | 1; }
+  constexpr int strip_bytes() const { return strip_units() * kUnitBytes; }
+
+  // Of the ring. A lone board's products are short, so it takes them in longer runs.
+  constexpr int stage_depth() const { return boards == 1 ? 2 : 1; }
+  constexpr int stage_bytes() const { return stage_depth() * 3 * kProductWeightBytes; }
 };
 
-// The most products that a stage of the ring can hold. Each takes `product_bytes` of the ring and `input_registers`.
-constexpr int deepest_stage(int products, int product_bytes, int ring_bytes, int input_registers, int free_registers) {
-  int depth = std::min({12, ring_bytes / (3 * product_bytes), free_registers / input_registers});
-  while (products % depth != 0) --depth;
-  return depth;
-}
-
-template <Arithmetic kArithmeticUsed, int kWidth, int kBoardCount, int kBlockCount>
-struct Geometry {
-  static constexpr Arithmetic kArithmetic = kArithmeticUsed;
-  static constexpr int kChannels = kWidth;
-  static constexpr int kBoards = kBoardCount;
-  static constexpr int kBlocks = kBlockCount;
-  static constexpr bool kInt8 = kArithmetic == Arithmetic::kInt8;
-  static constexpr TowerShape shape() { return {.channels = kChannels, .arithmetic = kArithmetic}; }
-
-  static constexpr int kOwnChannels = kChannels / kBlocks;
-  static constexpr int kTilesEach = divide_up(kBoards * kSquares, 2 * kTileRows);
-  static constexpr Slice trunk() { return {2 * kOwnChannels, 2 * kTilesEach * kTileRows}; }
-  static constexpr Slice operand() { return {kInt8 ? kOwnChannels : 2 * kOwnChannels, trunk().rows}; }
-  static_assert(kChannels % kBlocks == 0 && operand().row_bytes % 16 == 0);
-
-  using Sum = std::conditional_t<kInt8, int, float>;
-  static constexpr int kTileSums = kOwnChannels / 2;
-
-  // What a layer's epilogue reads, fetched while its products run.
-  struct Finish {
-    float bias[kOwnChannels];
-    float scale[kOwnChannels];
-    Quantizer output;
-  };
-
-  // The operand's slices; in INT8 the block's own slice of the trunk follows them.
-  static constexpr int kBoardBytes = kBlocks * operand().size() + (kInt8 ? trunk().size() : 0);
-  static constexpr int kMostStages = 8;
-  static constexpr int kRingBytes = kMostHopperSharedBytes - kBoardBytes - static_cast<int>(sizeof(Finish)) - 1024;
-  static constexpr int kProducts = kBlocks * operand().row_bytes / kProductBytes;  // At each tap.
-  static constexpr int kWeightBytes = kOwnChannels * kProductBytes;                // Of each product.
-  static constexpr int kRegistersForProducts = 208;
-  static constexpr int kDepth = deepest_stage(kProducts, kWeightBytes, kRingBytes, 4 * kTilesEach,
-                                              kRegistersForProducts - kTilesEach * kTileSums);
-  static constexpr int kStages = std::min(kMostStages, kRingBytes / (kDepth * kWeightBytes));
-
-  struct Shared {
-    std::byte ring[kStages][kDepth][kWeightBytes];
-    std::byte padding[kZerosBytes];  // What a square off the board holds: zero, or in INT8 the zero point.
-    std::byte boards[kBoardBytes];
-    Finish finish;
-    PhaseBarrier full[kStages];
-    PhaseBarrier empty[kStages];
-    PhaseBarrier all_have_read;  // Every block of the cluster is done with a layer's input.
-    PhaseBarrier slices_landed;  // The other blocks' slices of its output are here.
-
-    YAGURA_DEVICE std::byte* own_operand() { return boards + rank() * operand().size(); }
-    YAGURA_DEVICE std::byte* own_trunk() { return kInt8 ? boards + kBlocks * operand().size() : own_operand(); }
-  };
-  static_assert(sizeof(Shared) <= kMostHopperSharedBytes);
-
-  // Of this block in its cluster.
-  YAGURA_DEVICE static int rank() { return static_cast<int>(blockIdx.x % kBlocks); }
-  YAGURA_DEVICE static int first_board() { return static_cast<int>(blockIdx.x / kBlocks) * kBoards; }
+struct Barriers {
+  PhaseBarrier written[kMostSlices];   // A slice of the next layer's input is in this block.
+  PhaseBarrier read[kMostWarpgroups];  // The whole cluster is done with this warpgroup's slice of the input.
+  PhaseBarrier landed[kMostWarpgroups][kMostStages];
 };
 
-template <int kStages>
-struct RingCursor {
-  int stage = 0;
-  int parity = 0;
+// A block's shared memory, as offsets after its Barriers.
+struct SharedLayout {
+  int slice_strips = 0;  // Of the operand.
+  int operand = round_up(sizeof(Barriers), kBankBytes);
+  int trunk = 0;  // Of the block's own slices. In fp16 the operand is the trunk.
+  int rings = 0;
 
-  YAGURA_DEVICE void advance() {
-    if (++stage < kStages) return;
-    stage = 0;
-    parity ^= 1;
+  constexpr SharedLayout(const TowerShape& shape, Columns columns, int blocks) {
+    constexpr int kHalfStrips = 2 * kSliceChannels / kUnitBytes;
+    slice_strips = shape.int8() ? kHalfStrips / 2 : kHalfStrips;
+    trunk = operand + shape.slices() * slice_strips * columns.strip_bytes();
+    const int trunk_strips = shape.int8() ? shape.slices() / blocks * kHalfStrips : 0;
+    rings = round_up(trunk + trunk_strips * columns.strip_bytes(), kBankBytes);
   }
 };
 

@@ -1,106 +1,80 @@
 #pragma once
 
-// One layer of the Hopper tower, as a thread of a consumer warpgroup sees it.
+// A thread's share of a slice's sums, from the tensor cores to the next layer's input.
 
 #include "kernels/epilogue.cuh"
 #include "kernels/hopper/geometry.cuh"
 
 namespace yagura::kernels::hopper {
 
-// Its warp owns 16 rows of each of the warpgroup's tiles, and gathers their inputs into registers.
-template <class G>
+template <Arithmetic kArithmetic, int kBoards>
 class Products {
  public:
-  YAGURA_DEVICE Products(typename G::Shared& shared, int live_rows) : shared_(shared) {
+  static constexpr Columns columns() { return {kBoards}; }
+
+  // Starts a stage: the three taps that reach into one file, for the channels from `strip` on.
+  template <int kTapFile>
+  YAGURA_DEVICE void start(SharedAddress weights, SharedAddress strip) {
+    constexpr int kCount = columns().end(kTapFile);
+    constexpr int kFirst = columns().count() > kMostProductColumns ? round_up(columns().count() / 2, 16) : kCount;
+    const MatrixDescriptor a = describe_matrix(weights, kBankBytes, 2 * kBankBytes);
+    const MatrixDescriptor b = describe_matrix(strip, columns().strip_bytes(), kBankBytes);
+    begin_products();
     YAGURA_UNROLL
-    for (int i = 0; i < G::kTilesEach * kTaps; ++i) {
-      const int row = first_row(i / kTaps) + lane_index() % 16;
-      taps_on_board_ |= (row < live_rows && !tap_leaves_board(row % kSquares, i % kTaps) ? 1U : 0U) << i;
+    for (int i = 0; i < 3 * columns().stage_depth(); ++i) {
+      const int shift = columns().margin() + (kTapFile - 1) * columns().file() + i % 3 - 1;
+      const MatrixDescriptor left = a + i * kProductWeightBytes / kUnitBytes;
+      const MatrixDescriptor right = b + (i / 3 * 2 * columns().strip_units() + shift);
+      wgmma(sums_, ProductColumns<kFirst>(), left, right);
+      if constexpr (kCount > kFirst) wgmma(sums_ + kFirst / 8, ProductColumns<kCount - kFirst>(), left, right + kFirst);
     }
+    commit_products();
   }
 
-  YAGURA_DEVICE void accumulate() {
-    YAGURA_NO_UNROLL
-    for (int tap = 0; tap < kTaps; ++tap) {
-      YAGURA_UNROLL
-      for (int first = 0; first < G::kProducts; first += G::kDepth) {
-        Bytes16 inputs[G::kDepth][G::kTilesEach];
-        YAGURA_UNROLL
-        for (int i = 0; i < G::kDepth * G::kTilesEach; ++i) {
-          inputs[i / G::kTilesEach][i % G::kTilesEach] = gather(i % G::kTilesEach, tap, first + i / G::kTilesEach);
-        }
-        multiply(inputs);
-      }
-    }
+  // Must stand between the products and any other use of the sums.
+  YAGURA_DEVICE void pin_sums() {
+    YAGURA_UNROLL
+    for (int i = 0; i < columns().count() / 2; ++i) pin(sums_[i / 4][i % 4]);
   }
 
-  // Leaves the sums as the next layer starts.
+  // The scale and bias of this thread's two channels. Skipped taps never meet the zero point that the padding holds, so
+  // where there is one, the last file has a bias of its own.
+  struct Affines {
+    Affine<kArithmetic> rest;
+    Affine<kArithmetic> last_file;
+  };
   template <Activation kActivation>
-  YAGURA_DEVICE void finish(Role role) {
-    Destination to = in_place(G::shape(), role, shared_.finish.output, shared_.own_trunk(), shared_.own_operand());
-    to.halves_stride = G::trunk().stride();
-    to.bytes_stride = G::operand().stride();
-    const int top_row = opaque(first_row(0) + lane_index() / 4);
-    const int first_channel = opaque(lane_index() % 4 * 2);
+  YAGURA_DEVICE static Affines affines(const ConvolutionWeights& weights, int channels, int channel) {
+    constexpr bool kZeroPoint = kArithmetic == Arithmetic::kInt8 && kActivation == Activation::kSwish;
+    const auto like = [&](int square) {
+      return Affine<kArithmetic>(
+          {.bias = weights.bias + (kZeroPoint ? edge_class(square) * channels : 0), .scale = weights.scale}, channel);
+    };
+    return {like(4 * 9 + 4), like(8 * 9 + 4)};
+  }
+
+  // Leaves the sums as the next layer starts. `to` points at this thread's channels in its first column.
+  template <Activation kActivation>
+  YAGURA_DEVICE void finish(const Affines& affines, const Destination& to) {
+    const int first_slot = quad_slot(opaque(lane_index()), 0);
     YAGURA_UNROLL
-    for (int eight = 0; eight < G::kOwnChannels / 8; ++eight) {
-      const int channel = first_channel + 8 * eight;
-      const Affine<G::kArithmetic> affine({.bias = shared_.finish.bias, .scale = shared_.finish.scale}, channel);
+    for (int eight = 0; eight < columns().count(); eight += 8) {
+      const auto& affine = eight < columns().end(2) ? affines.rest : affines.last_file;
       YAGURA_UNROLL
-      for (int i = 0; i < 2 * G::kTilesEach; ++i) {
-        Sum* sums = &sums_[i / 2][4 * eight + i % 2 * 2];
-        const Half2 next =
-            to.write<kActivation>(top_row + i / 2 * kTileRows + i % 2 * 8, channel,
-                                  affine(Float2{static_cast<float>(sums[0]), static_cast<float>(sums[1])}));
-        restart(sums[0], sums[1], next);
+      for (int i = 0; i < 2; ++i) {
+        Sum* sums = sums_[eight / 8] + i;
+        const bool is_square = (i == 0 || first_slot != 8 - eight % 10) &&
+                               (eight + 8 <= columns().used() || eight + first_slot < columns().used());
+        const Half2 value = affine(Float2{static_cast<float>(sums[0]), static_cast<float>(sums[2])});
+        restart(sums[0], sums[2], to.write<kActivation>(eight + i, 0, value, is_square));
       }
     }
   }
 
  private:
-  using Sum = typename G::Sum;
+  using Sum = std::conditional_t<kArithmetic == Arithmetic::kInt8, int, float>;
 
-  YAGURA_DEVICE static int first_row(int tile) {
-    return (warp_index() / 4 * G::kTilesEach + tile) * kTileRows + warp_index() % 4 * 16;
-  }
-
-  YAGURA_DEVICE Bytes16 gather(int tile, int tap, int product) const {
-    const int left = G::operand().offset_of(product * kProductBytes);
-    const int right = G::operand().offset_of(product * kProductBytes + 16);
-    const int row = first_row(tile) + lane_index() % 16 + tap_shift(tap);
-    const int offset = row * G::operand().stride() + lane_index() / 16 * (right - left) + left;
-    const bool on_board = (taps_on_board_ >> (tile * kTaps + tap) & 1) != 0;
-    // The padding is read from the banks that the row would be in.
-    return load_matrices(on_board ? shared_address(shared_.boards) + offset
-                                  : shared_address(shared_.padding) + (offset & (kBankBytes - 1)));
-  }
-
-  YAGURA_DEVICE void pin_sums() {
-    YAGURA_UNROLL
-    for (int i = 0; i < G::kTilesEach * G::kTileSums; ++i) pin(sums_[i / G::kTileSums][i % G::kTileSums]);
-  }
-
-  // With the ring's next stage. While this warpgroup waits, the other keeps the tensor cores busy.
-  YAGURA_DEVICE void multiply(const Bytes16 (&inputs)[G::kDepth][G::kTilesEach]) {
-    shared_.full[cursor_.stage].wait(cursor_.parity);
-    const std::uint64_t weights = matrix_descriptor(shared_address(shared_.ring[cursor_.stage]));
-    pin_sums();
-    begin_products();
-    YAGURA_UNROLL
-    for (int i = 0; i < G::kDepth * G::kTilesEach; ++i) {
-      const int depth = i / G::kTilesEach;
-      wgmma(sums_[i % G::kTilesEach], inputs[depth][i % G::kTilesEach], weights + depth * G::kWeightBytes / 16);
-    }
-    end_products();
-    pin_sums();
-    if (lane_index() == 0) shared_.empty[cursor_.stage].arrive();
-    cursor_.advance();
-  }
-
-  typename G::Shared& shared_;
-  unsigned taps_on_board_ = 0;  // For the row that this lane gathers: a bit for each tile and tap.
-  RingCursor<G::kStages> cursor_;
-  Sum sums_[G::kTilesEach][G::kTileSums] = {};
+  Sum sums_[columns().count() / 8][4] = {};
 };
 
 }  // namespace yagura::kernels::hopper

@@ -1,6 +1,7 @@
 #include "runtime/cuda/cards.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/error.h"
@@ -9,6 +10,20 @@
 namespace yagura::runtime {
 
 using kernels::Arithmetic;
+
+namespace {
+
+// Dense operations a second, from NVIDIA's architecture papers. A data-centre card after Hopper has more.
+double likely_peak(const DeviceNetwork& network) {
+  const kernels::DeviceInfo& card = network.info();
+  double each_clock = card.capability == 80 ? 2048 : card.capability >= 90 && card.capability < 120 ? 4096 : 1024;
+  const Arithmetic arithmetic = network.shape().arithmetic;
+  if (arithmetic == Arithmetic::kInt8) each_clock *= 2;
+  if (arithmetic == Arithmetic::kFloatSums && card.name.find("GeForce") != std::string::npos) each_clock /= 2;
+  return each_clock * card.multiprocessors * card.clock_mhz * 1e6;
+}
+
+}  // namespace
 
 std::vector<int> cards_of(std::string_view device) {
   DeviceName name = parse_device(device);
@@ -46,22 +61,21 @@ std::unique_ptr<Batch> Cards::make_batch(int capacity, int labels_each) {
 }
 
 Evaluator::Appetite Cards::appetite() const {
-  // Two threads keep a small card fed. A large one takes positions faster than two cores can find them.
-  const int threads_each = std::clamp(networks_[0]->info().multiprocessors / 24, 2, 6);
-  return {networks_[0]->wave(), std::max(size(), std::min(size() * threads_each, base::core_count() - 1))};
+  // A core finds about this many new positions a second, where most playouts end in the cache.
+  constexpr double kPositionsEach = 120e3;
+  const DeviceNetwork& network = *networks_[0];
+  const double operations = 2.0 * kernels::kSquares * kernels::kTaps * network.shape().channels *
+                            network.shape().channels * (network.layer_count() + 1);
+  const int threads_each =
+      static_cast<int>(std::clamp(std::ceil(likely_peak(network) / operations / kPositionsEach), 2.0, 16.0));
+  return {network.wave(), std::max(size(), std::min(size() * threads_each, base::core_count() - 1))};
 }
 
 double Cards::peak_operations() const {
   double total = 0;
   for (const auto& network : networks_) {
-    const kernels::DeviceInfo& card = network->info();
-    // Dense fp16 operations a clock on one multiprocessor, from NVIDIA's architecture papers.
-    double rate = card.capability == 90 ? 4096 : card.capability == 80 ? 2048 : 1024;
-    if (card.capability > 90 && card.capability != 120) return 0;
-    const Arithmetic arithmetic = network->shape().arithmetic;
-    if (arithmetic == Arithmetic::kInt8) rate *= 2;
-    if (arithmetic == Arithmetic::kFloatSums && card.name.find("GeForce") != std::string::npos) rate /= 2;
-    total += rate * card.multiprocessors * card.clock_mhz * 1e6;
+    if (network->info().capability > 90 && network->info().capability != 120) return 0;
+    total += likely_peak(*network);
   }
   return total;
 }

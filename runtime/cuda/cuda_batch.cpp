@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "base/error.h"
 
@@ -16,7 +15,7 @@ Workspace first_allocation(const DeviceNetwork& network, int capacity) {
   if (capacity < 1 || capacity > kLargestBatch)
     base::fail("a GPU batch holds 1 to {} positions, not {}", kLargestBatch, capacity);
   kernels::use_device(network.device());
-  return {network.shape(), capacity};
+  return {network.shape(), capacity, network.variants(KernelFamily::kAuto).back().family == KernelFamily::kLayered};
 }
 
 }  // namespace
@@ -43,7 +42,8 @@ CudaBatch::~CudaBatch() {
 }
 
 kernels::Request CudaBatch::request() const {
-  return {header_.data(), positions_.data(), label_starts_.data(), labels_.data(), priors_.data(), value_terms_.data()};
+  return {header_.data(),      positions_.data(), label_starts_.data(), labels_.data(), priors_.data(),
+          value_terms_.data(), capacity()};
 }
 
 Schedule CudaBatch::schedule() const {
@@ -71,10 +71,9 @@ void CudaBatch::wait() {
   if (count == 0) return;
   const kernels::ProfilerRange range("wait for batch");
   stream_.synchronize();
-  const std::size_t terms = network_.value_terms();
   for (int i = 0; i < count; ++i) {
-    const float* first = value_terms_.data() + i * terms;
-    const float logit = std::accumulate(first, first + terms, network_.value_bias());
+    float logit = network_.value_bias();
+    for (int term = 0; term < network_.value_terms(); ++term) logit += value_terms_.data()[term * capacity() + i];
     // One bad logit makes the softmax's total, and so every prior, NaN.
     if (!std::isfinite(logit) || (!priors(i).empty() && !std::isfinite(priors(i)[0]))) {
       base::fail("the network overflowed fp16 on the GPU; choose the precision fp32-sums or the device cpu");
@@ -98,13 +97,15 @@ std::vector<float> CudaBatch::output_after(int layers) {
   std::vector<float> values(channels * kernels::kSquares * size());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::size_t square = i / channels;
-    const std::uint8_t* row =
-        &boards[square / kernels::kSquares * shape.size() + square % kernels::kSquares * shape.stride()];
+    const auto byte = [&](std::size_t nth) {
+      return boards[square / kernels::kSquares * shape.size() +
+                    kernels::board_offset(static_cast<int>(square % kernels::kSquares), static_cast<int>(nth))];
+    };
     if (middle && network_.shape().int8()) {
       const Levels levels = levels_of(network_.quantizer_after(layers - 1));
-      values[i] = (static_cast<float>(row[i % channels]) - levels.zero_point) * levels.step;
+      values[i] = (static_cast<float>(byte(i % channels)) - levels.zero_point) * levels.step;
     } else {
-      values[i] = first_of(row[i % channels * 2] | row[i % channels * 2 + 1] << 8);
+      values[i] = first_of(byte(i % channels * 2) | byte(i % channels * 2 + 1) << 8);
     }
   }
   return values;

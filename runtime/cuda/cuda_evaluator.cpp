@@ -36,13 +36,16 @@ void check_against_cpu(const weights::FoldedNetwork& network, const Cards& cards
   }
 }
 
-// Fastest first. fp16 sums double the rate of a GeForce card, and elsewhere still save registers.
+// Fastest first. fp16 sums double the rate of a GeForce card, and elsewhere still save the Ampere kernels registers.
 std::vector<Arithmetic> candidates_for(const weights::FoldedNetwork& network, const DeviceOptions& options) {
   if (const Precision named = parse_precision(options.precision); named != Precision::kAuto)
     return {arithmetic_of(named)};
   std::vector<Arithmetic> candidates;
   if (!network.int8_ranges.empty()) candidates.push_back(Arithmetic::kInt8);
-  if (parse_kernel(options.kernel) != KernelFamily::kHopper) candidates.push_back(Arithmetic::kHalfSums);
+  const KernelFamily family = parse_kernel(options.kernel);
+  const bool hopper = family == KernelFamily::kAuto ? suits_hopper(network, cards_of(options.device)[0])
+                                                    : family == KernelFamily::kHopper;
+  if (!hopper) candidates.push_back(Arithmetic::kHalfSums);
   candidates.push_back(Arithmetic::kFloatSums);
   return candidates;
 }
@@ -51,7 +54,6 @@ std::vector<Arithmetic> candidates_for(const weights::FoldedNetwork& network, co
 
 std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& network, const std::string& name,
                                                const DeviceOptions& options) {
-  const std::vector<Arithmetic> candidates = candidates_for(network, options);
   const LaunchOptions launch{parse_kernel(options.kernel), options.graphs};
   const std::vector<int> devices = cards_of(options.device);
   const std::vector<Sample> samples = check_samples();
@@ -61,7 +63,7 @@ std::unique_ptr<Evaluator> open_cuda_evaluator(const weights::FoldedNetwork& net
   check_against_cpu(network, exact, samples);
 
   std::string passed_over;
-  for (const Arithmetic arithmetic : candidates) {
+  for (const Arithmetic arithmetic : candidates_for(network, options)) {
     std::string fault;
     try {
       auto cards = std::make_unique<Cards>(network, arithmetic, devices, launch, name);

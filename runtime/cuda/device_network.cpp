@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/thread_pool.h"
+#include "shogi/planes.h"
 
 namespace yagura::runtime {
 namespace {
@@ -49,6 +50,15 @@ std::vector<float> transposed(const weights::Layer& layer, int stride) {
                 [&](int input, int output) { return layer.weight(output, input); });
 }
 
+// With its inputs where shogi::HandPlanes has their bits.
+weights::Layer by_hand_bits(const weights::Layer& layer) {
+  const auto at = [&](int output, int bit) {
+    const int plane = bit < kHandInputs / 2 ? bit : bit - kHandInputs / 2 + shogi::kHandPlanes;
+    return plane < layer.inputs ? layer.weight(output, plane) : 0;
+  };
+  return {layer.outputs, kHandInputs, 1, matrix(layer.outputs, kHandInputs, kHandInputs, at), {}};
+}
+
 template <class T>
 void append(std::vector<T>& all, const std::vector<T>& more) {
   all.insert(all.end(), more.begin(), more.end());
@@ -56,40 +66,51 @@ void append(std::vector<T>& all, const std::vector<T>& more) {
 
 }  // namespace
 
-Workspace::Workspace(const TowerShape& shape, int capacity) : count_(1) {
+// A narrower tower would leave a block with one warpgroup.
+bool suits_hopper(const weights::FoldedNetwork& network, int device) {
+  const TowerShape shape = shape_of(network, Arithmetic::kFloatSums);
+  return device_info(device).capability == kHopperCapability && !shape.excited && shape.slices() > 1;
+}
+
+Workspace::Workspace(const TowerShape& shape, int capacity, bool layered) : count_(1) {
   const auto boards = [](int count, BoardShape board) {
     return DeviceArray<std::byte>(static_cast<std::size_t>(count) * board.size());
   };
   trunk_ = boards(capacity, shape.trunk());
-  middle_ = boards(capacity, shape.operand());
+  if (layered) middle_ = boards(capacity, shape.operand());
   if (shape.int8()) quantized_ = boards(capacity, shape.operand());
   if (shape.excited) unscaled_ = boards(capacity, shape.trunk());
   value_planes_ = boards(round_up(capacity, kValueBoards), kValuePlanes);
 }
 
 Boards Workspace::boards(int slots) const {
-  return {slots,          count_.data(),    trunk_.data(),       quantized_.data(),
-          middle_.data(), unscaled_.data(), value_planes_.data()};
+  // A tower that keeps its boards to itself can leave a block's middle where it found the input.
+  std::byte* input = quantized_.size() > 0 ? quantized_.data() : trunk_.data();
+  return {slots,
+          count_.data(),
+          trunk_.data(),
+          quantized_.data(),
+          middle_.size() > 0 ? middle_.data() : input,
+          unscaled_.data(),
+          value_planes_.data()};
 }
 
 DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic arithmetic, int device,
                              KernelFamily family)
-    : device_(device),
-      shape_(shape_of(network, arithmetic)),
-      resident_(plan_resident(shape_)),
-      order_(family == KernelFamily::kHopper ? WeightOrder::kHopper : WeightOrder::kAmpere) {
+    : device_(device), shape_(shape_of(network, arithmetic)), resident_(plan_resident(shape_)) {
+  using enum KernelFamily;
   const ProfilerRange range("load network");
   use_device(device);
   info_ = device_info(device);
-  if (family == KernelFamily::kHopper && info_.capability != kHopperCapability) {
+  if (family == kHopper && info_.capability != kHopperCapability) {
     base::fail("the hopper kernel needs an H100 or H200, not {}; choose the kernel auto", info_.name);
   }
-  if (family == KernelFamily::kHopper) hopper_ = plan_hopper(shape_);
+  if (family == kHopper || (family == kAuto && suits_hopper(network, device))) hopper_ = plan_hopper(shape_);
   if (variants(family).empty()) {
     base::fail("the {} kernel does not fit this network in this precision; choose the kernel auto", name_of(family));
   }
   stem_.board = upload(pack_halves(network.stem_board, shape_.channels, kStemInputs));
-  stem_.hand = upload(transposed(network.stem_hand, shape_.channels));
+  stem_.hand = upload(pack_halves(by_hand_bits(network.stem_hand), shape_.channels, kHandInputs).fragments);
   stem_.hand_planes = network.stem_hand.inputs;
   if (shape_.int8()) stem_.output = quantizer_for(network.int8_ranges[0]);
   upload_tower(network);
@@ -101,10 +122,7 @@ const T* DeviceNetwork::upload(const std::vector<T>& items) {
   return reinterpret_cast<const T*>(memory_.emplace_back(std::as_bytes(std::span(items))).data());
 }
 
-ConvolutionWeights DeviceNetwork::upload(PackedLayer layer) {
-  // Room for the last prefetch: a tap of the widest layer. See ConvolutionWeights.
-  constexpr int kLanding = kMostChannels * BoardShape::halves(kMostChannels).steps * kStepBytes / 16;
-  layer.fragments.resize(layer.fragments.size() + kLanding);
+ConvolutionWeights DeviceNetwork::upload(const PackedLayer& layer) {
   return {upload(layer.fragments), upload(layer.bias), upload(layer.scale)};
 }
 
@@ -121,14 +139,15 @@ ExcitationWeights DeviceNetwork::upload(const weights::SqueezeExcitation& excita
 void DeviceNetwork::upload_tower(const weights::FoldedNetwork& network) {
   std::vector<PackedLayer> packed(2 * network.blocks.size());
   if (packed.empty()) return;
+  const WeightOrder order = hopper_.empty() ? WeightOrder::kAmpere : WeightOrder::kHopper;
   base::ThreadPool().for_each(packed.size(), [&](std::size_t i, int) {
     const weights::Layer& layer = i % 2 == 0 ? network.blocks[i / 2].first : network.blocks[i / 2].second;
-    packed[i] = shape_.int8() ? pack_bytes(layer, shape_.channels, quantizer_for(network.int8_ranges[i]), order_)
-                              : pack_halves(layer, shape_.channels, shape_.channels, order_);
+    packed[i] = shape_.int8() ? pack_bytes(layer, shape_.channels, quantizer_for(network.int8_ranges[i]), order)
+                              : pack_halves(layer, shape_.channels, shape_.channels, order);
   });
 
   PackedLayer all;
-  all.fragments.reserve((packed.size() + 1) * packed[0].fragments.size());
+  all.fragments.reserve(packed.size() * packed[0].fragments.size());
   for (std::size_t i = 0; i < packed.size(); ++i) {
     append(all.fragments, packed[i].fragments);
     append(all.bias, packed[i].bias);
@@ -138,7 +157,7 @@ void DeviceNetwork::upload_tower(const weights::FoldedNetwork& network) {
     if (const auto& excitation = network.blocks[i / 2].excitation; excitation && i % 2 == 1)
       layer.excitation = upload(*excitation);
   }
-  tower_ = {.first = upload(std::move(all)), .input = stem_.output, .layers = upload(layers_)};
+  tower_ = {.first = upload(all), .input = stem_.output, .layers = upload(layers_)};
 }
 
 void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
@@ -157,7 +176,7 @@ void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
   const weights::Layer& hidden = network.value_hidden;
   const int inputs = kSquares * kHeadPlanes;
   const auto by_square = [&](int unit, int input) {
-    const int plane = input % kHeadPlanes;
+    const int plane = value_plane(input % kHeadPlanes);
     return plane < planes ? hidden.weight(unit, plane * kSquares + input / kHeadPlanes) : 0;
   };
   const int units = round_up(hidden.outputs, kGroupChannels);
@@ -169,31 +188,30 @@ void DeviceNetwork::upload_heads(const weights::FoldedNetwork& network) {
 }
 
 int DeviceNetwork::wave() const {
-  if (!hopper_.empty()) return hopper_.back().clusters_at_once * hopper_.back().boards;
-  return info_.multiprocessors * (resident_ ? resident_->boards_per_block : 1);
+  if (hopper_.empty()) return info_.multiprocessors * (resident_ ? resident_->boards_per_block : 1);
+  return std::ranges::max(hopper_, {}, [](const HopperPlan& plan) { return 1.0 * plan.wave() / plan.layer_clocks; })
+      .wave();
 }
 
 std::vector<Variant> DeviceNetwork::variants(KernelFamily family) const {
   using enum KernelFamily;
   std::vector<Variant> all(hopper_.size());
   for (int i = 0; i < std::ssize(all); ++i) all[i] = {kHopper, i};
-  if (resident_) all.push_back({kResident, resident_->boards_per_block});
-  append(all, {{kLayered, 1}, {kLayered, 2}});
-  std::erase_if(all, [&](Variant each) { return family != kAuto && each.family != family; });
+  if (!all.empty() || family == kHopper) return all;
+  if (resident_ && family != kLayered) all.push_back({kResident, resident_->boards_per_block});
+  if (family != kResident) append(all, {{kLayered, 1}, {kLayered, 2}});
   return all;
 }
 
 Variant DeviceNetwork::choose(KernelFamily family, int count) const {
   using enum KernelFamily;
-  if (family == kHopper) {
-    const auto clocks = [&](const HopperPlan& plan) {
-      return divide_up(count, plan.boards * plan.clusters_at_once) * plan.layer_clocks;
-    };
+  if (!hopper_.empty()) {
+    const auto clocks = [&](const HopperPlan& plan) { return divide_up(count, plan.wave()) * plan.layer_clocks; };
     return {kHopper, static_cast<int>(std::ranges::min_element(hopper_, {}, clocks) - hopper_.begin())};
   }
   // The resident tower gives a board one multiprocessor, so it would leave half the card idle.
   const bool small = 2 * count <= info_.multiprocessors;
-  if (resident_ && (family == kResident || (family == kAuto && !small))) {
+  if (resident_ && (family == kResident || (family != kLayered && !small))) {
     return {kResident, std::min(divide_up(count, info_.multiprocessors), resident_->boards_per_block)};
   }
   // Two groups share each load of the board, but one spreads a few boards over twice the multiprocessors.
@@ -206,7 +224,7 @@ void DeviceNetwork::enqueue(const Schedule& schedule, int layers, const Request&
   const auto [family, index] = schedule.variant;
   Tower tower = tower_;
   tower.layer_count = layers;
-  run_stem(shape_, stem_, request, boards, stream);
+  run_stem(shape_, stem_, request, boards, info_.multiprocessors, stream);
   if (family == KernelFamily::kHopper && layers > 0) {
     run_hopper_tower(shape_, hopper_[index], tower, boards, stream);
   } else if (family == KernelFamily::kResident && resident_ && layers > 0) {

@@ -27,10 +27,13 @@ struct Schedule {
   auto operator<=>(const Schedule&) const = default;
 };
 
+// Whether the kernel auto takes the Hopper tower, in the precisions that it has.
+bool suits_hopper(const weights::FoldedNetwork& network, int device);
+
 // The device memory that one batch works in.
 class Workspace {
  public:
-  Workspace(const kernels::TowerShape& shape, int capacity);
+  Workspace(const kernels::TowerShape& shape, int capacity, bool layered);
 
   kernels::Boards boards(int slots) const;
 
@@ -42,7 +45,7 @@ class Workspace {
 // A network's weights on one GPU, packed for one arithmetic. It does not change, so threads may share it.
 class DeviceNetwork {
  public:
-  // Throws if `family` cannot run it. Packed for kHopper it runs on that alone, and otherwise on both other families.
+  // Throws if `family` cannot run it. It is packed either for the Hopper tower or for the Ampere kernels.
   DeviceNetwork(const weights::FoldedNetwork& network, kernels::Arithmetic arithmetic, int device,
                 KernelFamily family = KernelFamily::kAuto);
 
@@ -69,7 +72,7 @@ class DeviceNetwork {
  private:
   template <class T>
   const T* upload(const std::vector<T>& items);
-  kernels::ConvolutionWeights upload(PackedLayer layer);
+  kernels::ConvolutionWeights upload(const PackedLayer& layer);
   kernels::ExcitationWeights upload(const weights::SqueezeExcitation& excitation);
   void upload_tower(const weights::FoldedNetwork& network);
   void upload_heads(const weights::FoldedNetwork& network);
@@ -79,7 +82,7 @@ class DeviceNetwork {
   kernels::TowerShape shape_;
   std::optional<kernels::ResidentPlan> resident_;
   std::vector<kernels::HopperPlan> hopper_;
-  WeightOrder order_;
+
   std::vector<kernels::DeviceArray<std::byte>> memory_;
   kernels::StemWeights stem_;
   std::vector<kernels::TowerLayer> layers_;

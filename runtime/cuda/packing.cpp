@@ -22,33 +22,43 @@ Half2 to_halves(float first, float second) {
 
 constexpr float kLevelZero = 1024;  // See Quantizer.
 
-// Which weights a word of a step holds.
-struct Source {
-  int output;
-  int byte;  // Within the step.
-};
+// Where four bytes of an output's weights go, in words. See kernels/layout.h.
+struct Placer {
+  WeightOrder order;
+  int taps;
+  int steps;
+  int outputs;
+  int slice_bytes;
 
-Source source_of(WeightOrder order, int outputs, int unit, int word) {
-  if (order == WeightOrder::kHopper) {
-    return {unit % (2 * outputs) / 16 * 8 + unit % 8, unit / (2 * outputs) * 32 + unit / 8 % 2 * 16 + word * 4};
+  int padded_outputs() const { return order == WeightOrder::kHopper ? round_up(outputs, kSliceChannels) : outputs; }
+
+  int operator()(int output, int byte, int tap) const {
+    const int row = output % 2 * 8 + output % kGroupChannels / 2;  // The inverse of channel_of_row().
+    const int word = byte / 4;
+    if (order == WeightOrder::kAmpere) {
+      const int piece = (byte / kStepBytes * taps + tap) * (outputs / kGroupChannels) + output / kGroupChannels;
+      return 4 * (piece * kGroupFragments + word / 8 % 2 * kWarpSize + row % 8 * 4 + word % 4) + word / 4 % 2 * 2 +
+             row / 8;
+    }
+    const int first_byte = byte / slice_bytes * slice_bytes;
+    const int depth = std::min(slice_bytes, steps * kStepBytes - first_byte) / kProductBytes;
+    const int before = (output / kSliceChannels * steps * kStepBytes + first_byte) / kProductBytes * taps;
+    const int product = before + (tap / 3 * depth + (byte - first_byte) / kProductBytes) * 3 + tap % 3;
+    const int eight = output % kSliceChannels / kGroupChannels * 2 + row / 8;
+    return 4 * (product * 2 * kSliceChannels + eight * 16 + word / 4 % 2 * 8 + row % 8) + word % 4;
   }
-  const int lane = unit % kWarpSize;
-  return {unit / kGroupFragments * kGroupChannels + channel_of_row(lane / 4 + word % 2 * 8),
-          unit / kWarpSize % 2 * 32 + word / 2 * 16 + lane % 4 * 4};
-}
+};
 
 // `word_of(output, byte, tap)` gives the four bytes of an output's weights that start at that byte of the input row.
 template <class WordOf>
-std::vector<Bytes16> fragments_of(WeightOrder order, int taps, int steps, int outputs, WordOf word_of) {
-  const int units = outputs * kStepBytes / 16;
-  std::vector<Bytes16> fragments(static_cast<std::size_t>(taps) * steps * units);
-  for (int step = 0; step < steps; ++step) {
-    for (int i = 0; i < 4 * units; ++i) {
-      const Source source = source_of(order, outputs, i / 4, i % 4);
-      // Taps go innermost, as in the layer.
-      for (int tap = 0; tap < taps; ++tap) {
-        fragments[(tap * steps + step) * units + i / 4].word[i % 4] =
-            word_of(source.output, step * kStepBytes + source.byte, tap);
+std::vector<Bytes16> fragments_of(const Placer& place, WordOf word_of) {
+  std::vector<Bytes16> fragments(static_cast<std::size_t>(place.taps) * place.steps * place.padded_outputs() *
+                                 kStepBytes / 16);
+  for (int output = 0; output < place.outputs; ++output) {
+    for (int byte = 0; byte < place.steps * kStepBytes; byte += 4) {
+      for (int tap = 0; tap < place.taps; ++tap) {
+        const int at = place(output, byte, tap);
+        fragments[at / 4].word[at % 4] = word_of(output, byte, tap);
       }
     }
   }
@@ -62,7 +72,9 @@ PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs, We
     return to_halves(padded_weight(layer, output, byte / 2, tap), padded_weight(layer, output, byte / 2 + 1, tap));
   };
   PackedLayer packed{
-      fragments_of(order, layer.taps, BoardShape::halves(inputs).steps, outputs, word_of), layer.bias, {}};
+      fragments_of({order, layer.taps, BoardShape::halves(inputs).steps, outputs, 2 * kSliceChannels}, word_of),
+      layer.bias,
+      {}};
   packed.bias.resize(outputs);
   return packed;
 }
@@ -79,7 +91,8 @@ PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer inpu
     }
     return word;
   };
-  PackedLayer packed{fragments_of(order, kTaps, BoardShape::bytes(channels).steps, channels, word_of), {}, {}};
+  PackedLayer packed{
+      fragments_of({order, kTaps, BoardShape::bytes(channels).steps, channels, kSliceChannels}, word_of), {}, {}};
 
   const Levels levels = levels_of(input);
   for (const float step : rounded.steps) packed.scale.push_back(step * levels.step);

@@ -43,7 +43,8 @@ std::span<std::byte> shared_memory();
 void* in_block(int rank, const void* shared);
 // Asynchronous instructions run as late as they may: when this thread waits for them.
 void defer(std::function<void()> instruction);
-void run_deferred();
+// An empty instruction ends a group, and the last few groups may be left.
+void run_deferred(int groups_left = 0);
 void wait_while_equal(const unsigned& word, unsigned value);
 // Gives every other warp a turn before this thread goes on.
 void let_others_run();

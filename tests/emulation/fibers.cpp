@@ -222,10 +222,14 @@ void defer(std::function<void()> instruction) {
   cluster->fibers[cluster->current].deferred.push_back(std::move(instruction));
 }
 
-void run_deferred() {
+void run_deferred(int groups_left) {
   auto& deferred = cluster->fibers[cluster->current].deferred;
-  for (const auto& instruction : deferred) instruction();
-  deferred.clear();
+  auto groups = std::ranges::count(deferred, false, &std::function<void()>::operator bool);
+  auto next = deferred.begin();
+  for (; next != deferred.end() && (groups_left == 0 || groups > groups_left); ++next) {
+    *next ? (*next)() : void(--groups);
+  }
+  deferred.erase(deferred.begin(), next);
 }
 
 void wait_while_equal(const unsigned& word, unsigned value) {

@@ -51,7 +51,7 @@ struct MatrixLoad {
 };
 
 // Sums of 32 byte products are exact in a float, so one routine serves every type.
-template <class Sum, class LeftByte = std::int8_t, class RightByte = std::uint8_t>
+template <class Sum>
 struct Product {
   static constexpr int kPerWord = std::is_same_v<Sum, int> ? 4 : 2;
   static constexpr int kDepth = 8 * kPerWord;
@@ -84,9 +84,9 @@ struct Product {
       for (int half = 0; half < 2; ++half) {
         for (int i = 0; i < kPerWord; ++i) {
           const int k = (half * 4 + lane % 4) * kPerWord + i;
-          left[lane / 4][k] = element<LeftByte>(self.a.word[2 * half], i);
-          left[lane / 4 + 8][k] = element<LeftByte>(self.a.word[2 * half + 1], i);
-          right[k][lane / 4] = element<RightByte>(self.b[half], i);
+          left[lane / 4][k] = element<std::int8_t>(self.a.word[2 * half], i);
+          left[lane / 4 + 8][k] = element<std::int8_t>(self.a.word[2 * half + 1], i);
+          right[k][lane / 4] = element<std::uint8_t>(self.b[half], i);
         }
       }
     }
@@ -102,41 +102,57 @@ struct Product {
   }
 };
 
-// A warp's quarter of a wgmma: a product for every four sums, with b read from shared memory as matrix_descriptor()
-// describes it.
-template <class Sum>
-struct WideProduct {
-  std::span<Sum> sums;
-  Bytes16 a;
-  SharedAddress b;
+// A row of a wgmma's factor, widened so that two of them multiply lane by lane.
+template <class Element>
+struct WideRow {
+  __m256i halves[2];
 
-  static void run(Lanes lanes) {
-    using Narrow = Product<Sum, std::uint8_t, std::int8_t>;
-    Narrow operands[kWarpSize];
-    void* pointers[kWarpSize];
-    const std::byte* shared = dynamic_shared();
-    for (std::size_t i = 0; i < lane_of<WideProduct>(lanes, 0).sums.size() / 4; ++i) {
-      for (int lane = 0; lane < kWarpSize; ++lane) {
-        const auto& self = lane_of<WideProduct>(lanes, lane);
-        if (self.b % 128 != 0) emulation::trap("a wgmma operand is misaligned");
-        const auto* words = reinterpret_cast<const std::uint32_t*>(shared + self.b + i * 256) + lane;
-        operands[lane] = {&self.sums[4 * i], self.a, {words[0], words[128 / 4]}};
-        pointers[lane] = &operands[lane];
+  WideRow(MatrixDescriptor matrix, unsigned row) {
+    const std::span<std::byte> shared = emulation::shared_memory();
+    for (unsigned half = 0; half < 2; ++half) {
+      const std::size_t at =
+          16 * ((matrix & 0xFFFF) + half * (matrix >> 16 & 0xFFFF) + row / 8 * (matrix >> 32) + row % 8);
+      if (at >= shared.size()) emulation::trap("a wgmma operand is out of bounds");
+      const __m128i bytes = _mm_load_si128(reinterpret_cast<const __m128i*>(&shared[at]));
+      if constexpr (std::is_same_v<Element, float>) {
+        halves[half] = _mm256_castps_si256(_mm256_cvtph_ps(bytes));
+      } else {
+        halves[half] = std::is_signed_v<Element> ? _mm256_cvtepi8_epi16(bytes) : _mm256_cvtepu8_epi16(bytes);
       }
-      Narrow::run(pointers);
     }
   }
+
+  template <class Other>
+  float dot(const WideRow<Other>& other) const {
+    __m256 terms = _mm256_setzero_ps();
+    for (int half = 0; half < 2; ++half) {
+      terms += std::is_same_v<Element, float>
+                   ? _mm256_castsi256_ps(halves[half]) * _mm256_castsi256_ps(other.halves[half])
+                   : _mm256_cvtepi32_ps(_mm256_madd_epi16(halves[half], other.halves[half]));
+    }
+    const __m128 four = _mm256_castps256_ps128(terms) + _mm256_extractf128_ps(terms, 1);
+    return four[0] + four[1] + four[2] + four[3];
+  }
 };
+
+// Both factors are in shared memory, so a thread needs no other's operands.
+template <class Left, class Right, class Sum>
+void multiply_later(Sum (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b) {
+  emulation::defer([=] {
+    const unsigned lane = threadIdx.x % kWarpSize;
+    const unsigned row = threadIdx.x / kWarpSize % 4 * 16 + lane / 4;
+    const WideRow<Left> rows[2] = {{a, row}, {a, row + 8}};
+    for (int i = 0; i < columns / 4; ++i) {
+      const WideRow<Right> column(b, i / 2 * 8 + lane % 4 * 2 + i % 2);
+      for (int half = 0; half < 2; ++half) sums[i / 2][2 * half + i % 2] += static_cast<Sum>(rows[half].dot(column));
+    }
+  });
+}
 
 template <class Operands>
 Operands run(Operands operands) {
   emulation::run_as_warp(Operands::run, &operands);
   return operands;
-}
-
-template <class Sum>
-void run_later(std::span<Sum> sums, const Bytes16& a, std::uint64_t descriptor) {
-  emulation::defer([=] { run(WideProduct<Sum>{sums, a, static_cast<SharedAddress>(16 * descriptor)}); });
 }
 
 template <class Operation>
@@ -170,7 +186,11 @@ void mma(Half2 (&sums)[2], const Bytes16& a, std::uint32_t b0, std::uint32_t b1)
 }
 void mma(int (&sums)[4], const Bytes16& a, std::uint32_t b0, std::uint32_t b1) { run(Product<int>{sums, a, {b0, b1}}); }
 
-void wgmma(std::span<float> sums, const Bytes16& a, std::uint64_t b) { run_later(sums, a, b); }
-void wgmma(std::span<int> sums, const Bytes16& a, std::uint64_t b) { run_later(sums, a, b); }
+void wgmma(float (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b) {
+  multiply_later<float, float>(sums, columns, a, b);
+}
+void wgmma(int (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b) {
+  multiply_later<std::int8_t, std::uint8_t>(sums, columns, a, b);
+}
 
 }  // namespace yagura::kernels

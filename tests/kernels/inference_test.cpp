@@ -81,6 +81,7 @@ std::vector<TowerCase> tower_cases() {
     cases.push_back({"1x192_fcl16", arithmetic, kHopper, 4});
     cases.push_back({"1x224_swish_fcl16", arithmetic, kHopper, 2});
     cases.push_back({"1x256_fcl16", arithmetic, kHopper, 1});
+    cases.push_back({"1x96_fcl16", arithmetic, kHopper, 3});
     cases.push_back({"1x384_fcl16", arithmetic, kHopper, 1});
   }
   return cases;

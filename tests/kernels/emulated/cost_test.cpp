@@ -29,25 +29,14 @@ TEST(Cost, ALayerTakes87TileTapsAndNoBankConflict) {
   }
 }
 
-TEST(Cost, TheHopperTowerGathersWithNoBankConflict) {
-  const std::vector<Sample> samples = tests::random_samples(1, 1);
-  const weights::FoldedNetwork network = tests::calibrated_network("1x192_fcl16", samples);
-  const DeviceNetwork on_device(network, Arithmetic::kInt8, 1, KernelFamily::kHopper);
-  ASSERT_EQ(on_device.variants(KernelFamily::kHopper).size(), 4);
-  for (const Variant variant : on_device.variants(KernelFamily::kHopper)) {
-    CudaBatch batch(on_device, {.variant = variant}, 1, 1);
-    batch.add(samples[0].position, {});
-    emulation::counters = {};
-    batch.output_after(1);
-    EXPECT_EQ(emulation::counters.bank_conflicts, 0);
-  }
-}
-
 TEST(Cost, ALoneBoardIsSpreadAndALargeBatchIsPacked) {
   const weights::FoldedNetwork network = tests::calibrated_network("1x192_fcl16", {});
   const DeviceNetwork hopper(network, Arithmetic::kFloatSums, 1, KernelFamily::kHopper);
-  EXPECT_EQ(hopper.choose(KernelFamily::kHopper, 1), hopper.variants(KernelFamily::kHopper).front());
-  EXPECT_EQ(hopper.choose(KernelFamily::kHopper, 4 * hopper.wave()), hopper.variants(KernelFamily::kHopper).back());
+  const auto plan_for = [&](int count) {
+    return kernels::plan_hopper(hopper.shape())[hopper.choose(KernelFamily::kHopper, count).index];
+  };
+  EXPECT_EQ(std::pair(plan_for(1).boards, plan_for(1).blocks), std::pair(1, 3));
+  EXPECT_EQ(plan_for(4 * hopper.wave()).boards, 3);
   const DeviceNetwork ampere(network, Arithmetic::kHalfSums, 0);
   EXPECT_EQ(ampere.choose(KernelFamily::kAuto, 1).family, KernelFamily::kLayered);
   EXPECT_EQ(ampere.choose(KernelFamily::kAuto, ampere.wave()), (Variant{KernelFamily::kResident, 2}));

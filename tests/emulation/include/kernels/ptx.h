@@ -29,11 +29,13 @@ using yagura::emulation::threadIdx;
 
 namespace yagura::kernels {
 
+inline void sync_warp() {}  // Kernels use it only to hold the compiler back.
 inline void sync_group(int barrier, int threads) { emulation::arrive_and_wait(barrier, threads); }
 inline void sync_block() { emulation::arrive_and_wait(0, static_cast<int>(blockDim.x * blockDim.y)); }
 float shuffle_xor(float value, int mask);
 inline void atomic_add(float* sum, float value) { *sum += value; }
 inline void atomic_add(int* sum, int value) { *sum += value; }
+inline void split_schedule(int /*count*/) {}
 inline int opaque(int value) { return value; }
 
 inline std::byte* dynamic_shared() { return emulation::shared_memory().data(); }
@@ -41,7 +43,11 @@ using SharedAddress = std::uint32_t;
 inline SharedAddress shared_address(const void* pointer) {
   return static_cast<SharedAddress>(static_cast<const std::byte*>(pointer) - dynamic_shared());
 }
-inline Bytes16 load_constant(const Bytes16* source) { return *source; }
+template <class T>
+T load_constant(const T* source) {
+  return *source;
+}
+inline Bytes16 load_in_order(const Bytes16* source) { return *source; }
 inline void copy_async(void* shared, const void* global) {
   emulation::defer([=] { *static_cast<Bytes16*>(shared) = *static_cast<const Bytes16*>(global); });
 }

@@ -3,37 +3,36 @@
 // Stands in for kernels/ptx_hopper.h, which documents these, when kernels are compiled for the host.
 
 #include <cstring>
+#include <type_traits>
 
 #include "kernels/ptx.h"
 
 namespace yagura::kernels {
 
-template <int kCount>
-void give_up_registers() {}
-template <int kCount>
-void take_registers() {}
+inline int same_in_warp(int value) { return value; }
+inline void pause(int /*clocks*/) {}
 
 inline void sync_cluster() { emulation::wait_for_cluster(); }
-inline void publish_to_copies() {}
+inline void publish_to_async_units() {}
 
 class PhaseBarrier {
  public:
   void reset(int arrivals) {
-    parity_ = awaited_bytes_ = 0;
+    parity_ = 0;
     awaited_ = arrivals_ = arrivals;
   }
   // Whoever waited acts at once, which shows an arrival that came too early.
   void arrive() {
-    if (count(1, 0)) emulation::let_others_run();
+    if (arrive_quietly()) emulation::let_others_run();
   }
   void arrive_in_block(int rank) { twin(rank).arrive(); }
-  void arrive_and_expect(int bytes) { count(1, -bytes); }
+
   // Copies land at once, and so spoil what is still being read.
   void copy_in(void* shared, const void* source, int bytes) {
     const auto bits = reinterpret_cast<std::uintptr_t>(shared) | reinterpret_cast<std::uintptr_t>(source) | bytes;
     if (bits % 16 != 0) emulation::trap("a bulk copy is misaligned");
     std::memcpy(shared, source, bytes);
-    count(0, bytes);
+    arrive_quietly();
   }
   void copy_to_block(int rank, const void* shared, int bytes) {
     twin(rank).copy_in(emulation::in_block(rank, shared), shared, bytes);
@@ -44,11 +43,8 @@ class PhaseBarrier {
   PhaseBarrier& twin(int rank) const { return *static_cast<PhaseBarrier*>(emulation::in_block(rank, this)); }
 
   // Returns whether the phase ends.
-  bool count(int arrivals, int bytes) {
-    awaited_ -= arrivals;
-    awaited_bytes_ -= bytes;
-    if (awaited_ < 0) emulation::trap("a barrier is not ready for another arrival");
-    if (awaited_ > 0 || awaited_bytes_ != 0) return false;
+  bool arrive_quietly() {
+    if (--awaited_ > 0) return false;
     awaited_ = arrivals_;
     parity_ ^= 1;
     return true;
@@ -57,17 +53,28 @@ class PhaseBarrier {
   unsigned parity_;
   int awaited_;
   int arrivals_;
-  int awaited_bytes_;
 };
 
-// Products run as late as they may: in end_products().
+// Products run as late as they may: when they are waited for.
 inline void begin_products() {}
-inline void end_products() { emulation::run_deferred(); }
+inline void commit_products() { emulation::defer(nullptr); }
+template <int kLeft>
+void wait_for_products() {
+  emulation::run_deferred(kLeft);
+}
 template <class T>
 void pin(T& /*value*/) {}
 
-inline std::uint64_t matrix_descriptor(SharedAddress start) { return start / 16; }
-void wgmma(std::span<float> sums, const Bytes16& a, std::uint64_t b);
-void wgmma(std::span<int> sums, const Bytes16& a, std::uint64_t b);
+// The three fields, in units of 16 bytes.
+using MatrixDescriptor = std::uint64_t;
+inline MatrixDescriptor describe_matrix(SharedAddress start, std::uint64_t to_other_half, std::uint64_t to_next_rows) {
+  return start / 16 | to_other_half / 16 << 16 | to_next_rows / 16 << 32;
+}
+
+constexpr int kMostProductColumns = 256;
+template <int kCount>
+using ProductColumns = std::integral_constant<int, kCount>;
+void wgmma(float (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b);
+void wgmma(int (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b);
 
 }  // namespace yagura::kernels
