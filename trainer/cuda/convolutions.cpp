@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <optional>
+
 #include <utility>
 
 #include "base/error.h"
@@ -19,6 +19,8 @@ using enum Cudnn::Type;
 
 // A Hopper card has about 40 for a layer, which cuDNN ranks by a model of their speed.
 constexpr int kCandidates = 24;
+constexpr std::size_t kFinalists = 5;
+constexpr std::size_t kFinalRounds = 6;
 constexpr double kSecondsEach = 2e-3;
 constexpr std::int64_t kMostWorkspace = std::int64_t{256} << 20;
 
@@ -171,8 +173,15 @@ Convolutions::Plan Convolutions::fastest_plan(Convolution convolution, const Epi
 
   Describer describer(cudnn_, descriptors_);
   void* graph = describer.graph(handle_.get(), convolution, epilogue);
-  std::optional<Plan> best;
-  double least = INFINITY;
+  struct Entrant {
+    Plan plan;
+    double ms = 0;
+  };
+  std::vector<Entrant> field;
+  const auto time = [&](Entrant& each) {
+    each.ms += milliseconds_in_graph(
+        stream_, [&] { execute(each.plan, convolution, epilogue); }, kSecondsEach);
+  };
   std::string refusal = "it offers none that fits in memory";
   for (const int mode : {Cudnn::kQuickAdvice, Cudnn::kFallbackAdvice}) {
     for (void* configuration : describer.configurations(graph, mode)) {
@@ -182,16 +191,18 @@ Convolutions::Plan Convolutions::fastest_plan(Convolution convolution, const Epi
         std::int64_t bytes = 0;
         cudnn_.call(cudnn_.get, steps.get(), kPlanWorkspace, kInt64, 1, nullptr, &bytes);
         if (bytes > kMostWorkspace) continue;
-        Plan plan{std::move(steps), kernels::DeviceArray<std::byte>(bytes)};
-        const double ms = milliseconds_in_graph(
-            stream_, [&] { execute(plan, convolution, epilogue); }, kSecondsEach);
-        if (ms < least) best = std::move(plan);
-        least = std::min(least, ms);
+        Entrant entrant{{std::move(steps), kernels::DeviceArray<std::byte>(bytes)}};
+        time(entrant);
+        field.insert(std::ranges::upper_bound(field, entrant.ms, {}, &Entrant::ms), std::move(entrant));
+        if (field.size() > kFinalists) field.pop_back();
       } catch (const base::Error& error) {
         refusal = error.what();  // cuDNN may suggest a kernel and then turn it down.
       }
     }
-    if (best) return std::move(*best);
+    if (field.empty()) continue;
+    // The card's clock drifts with its load, so the finalists run in turn, several times over.
+    for (std::size_t turn = 0; turn < kFinalRounds * field.size(); ++turn) time(field[turn % field.size()]);
+    return std::move(std::ranges::min_element(field, {}, &Entrant::ms)->plan);
   }
   base::fail("GPU: cuDNN has no convolution from {} to {} channels for {} positions ({})", convolution.inputs,
              convolution.outputs, convolution.boards, refusal);
