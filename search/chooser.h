@@ -72,6 +72,9 @@ class Chooser {
   static constexpr int kDroppedBits = 8;  // Of a sum, so that it fits a double's 52.
 
   struct Lanes {
+    // A move that is untried counts as one visit of the value that such moves have. If its virtual losses were
+    // all that it had, it would look lost, and a batch would spill into moves that the policy has ruled out.
+    __m128 untried;
     __m128 wins;
     __m128 weights;  // What the wins are divided by: visits and virtual losses.
     __m128 started;  // One more than the visits and playouts in flight.
@@ -120,18 +123,18 @@ class Chooser {
     Lanes& lanes = lanes_[families_used_++];
     lanes.wins = _mm_mul_ps(to_floats(_mm256_srli_epi64(load(family.sums), kDroppedBits)),
                             _mm_set1_ps(1.0F / (kWholeValue >> kDroppedBits)));
-    lanes.weights = _mm_fmadd_ps(in_flight, _mm_set1_ps(virtual_loss_), visits);
+    lanes.untried = _mm_cmpeq_ps(visits, _mm_setzero_ps());
+    lanes.weights = _mm_fmadd_ps(in_flight, _mm_set1_ps(virtual_loss_), _mm_max_ps(visits, _mm_set1_ps(1)));
     lanes.started = _mm_add_ps(_mm_add_ps(visits, in_flight), _mm_set1_ps(1));
     lanes.pull = _mm_blendv_ps(_mm_mul_ps(priors, _mm_set1_ps(exploration_)), _mm_set1_ps(-kEndless), closed);
     lanes.family = &family;
     lanes.share = {-1, -1, -1, -1};
-    return _mm_and_ps(priors, _mm_cmpgt_ps(visits, _mm_setzero_ps()));
+    return _mm_andnot_ps(lanes.untried, priors);
   }
 
   void score(int family) {
     const Lanes& lanes = lanes_[family];
-    const __m128 untried = _mm_cmpeq_ps(lanes.weights, _mm_setzero_ps());
-    const __m128 values = _mm_blendv_ps(_mm_div_ps(lanes.wins, lanes.weights), _mm_set1_ps(urgency_), untried);
+    const __m128 values = _mm_div_ps(_mm_blendv_ps(lanes.wins, _mm_set1_ps(urgency_), lanes.untried), lanes.weights);
     scores_[family].lanes = _mm_add_ps(values, _mm_div_ps(lanes.pull, lanes.started));
   }
   float score_of_unlisted(const Family& last) const {

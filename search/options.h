@@ -34,8 +34,11 @@ struct TreeRules {
 struct Selection {
   Puct root{1.5F, 28288, 0};
   Puct inner;
-  float virtual_loss = 0.1F;  // The share of a loss that a playout counts as while it is in flight.
+  float virtual_loss = 0.04F;  // The share of a loss that a playout counts as while it is in flight.
 };
+
+// Playouts in flight are blind to each other's results, so they stay below this part of a tree's visits.
+constexpr int kVisitsPerPlayoutInFlight = 32;
 
 // What a searcher allocates.
 struct Resources {

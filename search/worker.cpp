@@ -7,10 +7,8 @@
 namespace yagura::search {
 namespace {
 
-// Playouts in flight are blind to each other's results, so they stay below this part of the tree's visits.
-constexpr std::uint64_t kVisitsPerPlayoutInFlight = 32;
 // Until batches are full or this large, another worker would only cut the same playouts into less efficient ones.
-constexpr int kSmallestUsefulBatch = 256;
+constexpr int kSmallestUsefulBatch = 128;
 // Collisions and cache hits leave gaps in a batch, which further passes fill.
 constexpr int kMostPasses = 6;
 

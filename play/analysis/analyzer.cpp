@@ -24,7 +24,7 @@ constexpr std::size_t kFlights = 2;                // A thread gathers one batch
 constexpr std::uint64_t kNodesAtOnce = 4'000'000;  // In all trees together, unless each thread is down to one tree.
 constexpr std::size_t kMostTrees = 512;
 constexpr std::size_t kMostBytesANode = 640;  // Only what is used is touched.
-constexpr std::uint64_t kVisitsPerPlayoutInFlight = 16;
+
 constexpr std::array kHuntAtPercent{40U, 80U};  // Early enough for the search to find another move.
 
 std::uint64_t mate_nodes(std::uint64_t nodes) { return std::max<std::uint64_t>(2 * nodes, 20'000); }

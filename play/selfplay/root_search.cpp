@@ -15,8 +15,6 @@ using search::Verdict;
 
 // A move's value counts this many times, plus the most visits of any move, against its logit.
 constexpr float kValueWeight = 50;
-// PUCT's playouts in flight are blind to each other, so they stay below this part of the visits.
-constexpr int kVisitsPerPlayoutInFlight = 8;
 constexpr double kColdest = 0.01;
 
 // Higher is better: wins, the shortest first, then open moves, then losses, the longest first.
@@ -57,7 +55,7 @@ bool RootSearch::step(search::Playouts& playouts, runtime::Batch& batch, int wid
 }
 
 void RootSearch::step_puct(search::Playouts& playouts, runtime::Batch& batch, int width) {
-  const int ramp = 1 + (style_->playouts - playouts_left_) / kVisitsPerPlayoutInFlight;
+  const int ramp = 1 + (style_->playouts - playouts_left_) / search::kVisitsPerPlayoutInFlight;
   const int made = playouts.gather(tree_, style_->selection, std::min({width, ramp, playouts_left_}), batch).playouts;
   playouts_left_ = made > 0 ? playouts_left_ - made : 0;
 }

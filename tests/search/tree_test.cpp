@@ -62,6 +62,15 @@ class TreeTest : public testing::Test {
   Tree tree_{arena_};
 };
 
+TEST_F(TreeTest, ABatchDoesNotSpillIntoMovesThatThePolicyRulesOut) {
+  tree_.set_game(shogi::Game(), {});
+  grow(1, 1);
+  float prior = 0.97F;
+  arena_.for_each_child(tree_.root(), [&](Slot child) { child.prior() = std::exchange(prior, 0.001F); });
+  EXPECT_EQ(grow(1, 16), 1);
+  expect_sound(tree_.root(), tree_.position());
+}
+
 TEST_F(TreeTest, ThreadsLoseNoVisitAndNoCell) {
   EvaluationCache cache(1 << 20);
   for (unsigned seed = 0; seed < 3; ++seed) {
