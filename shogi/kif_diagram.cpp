@@ -57,8 +57,13 @@ bool DiagramReader::read_header(std::string_view key, std::string_view value) {
     handicap_ = value;
     return true;
   }
+  if (key.starts_with('_')) return false;  // How the writer keeps a header from meaning this.
+  if (!key.ends_with("の持駒") && !key.ends_with("の持ち駒") && !key.ends_with("手合割")) return false;
+  // Kept as a mere header, it would leave the position wrong.
   Color side = kBlack;
-  if (!take_japanese_side(key, side) || (key != "の持駒" && key != "の持ち駒")) return false;
+  if (std::string_view rest = key; !take_japanese_side(rest, side) || !rest.starts_with("の持")) {
+    base::fail("cannot read the heading \"{}\"", base::excerpt(key));
+  }
   read_hand(side, value);
   return true;
 }

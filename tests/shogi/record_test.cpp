@@ -183,6 +183,7 @@ TEST(Records, BrokenOnesNameTheLineAndTheCause) {
       {"startpos\nstartpos moves 7g7e", "text:2: move 1: 7g7e is not legal"},
   };
   for (const auto& row : cases) EXPECT_TRUE(fails_with([&] { parse(row[0]); }, row[1]));
+  EXPECT_TRUE(fails_with([] { parse("手合割：平手\n\x1b[32m先手の持駒：金\x1b[0m\n"); }, "cannot read the heading"));
 }
 
 TEST(Records, LimitsAreEnforced) {
