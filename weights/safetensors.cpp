@@ -1,5 +1,7 @@
 #include "weights/safetensors.h"
 
+#include <immintrin.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -26,6 +28,22 @@ struct Extent {
   std::uint64_t end;
   Tensor* tensor;
 };
+
+std::size_t value_bytes(const Tensor& tensor) { return tensor.half ? sizeof(std::uint16_t) : sizeof(float); }
+
+std::string to_halves(std::span<const float> values) {
+  std::string bytes(2 * values.size(), 0);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    _mm_storeu_si16(&bytes[2 * i], _mm_cvtps_ph(_mm_set_ss(values[i]), _MM_FROUND_TO_NEAREST_INT));
+  return bytes;
+}
+
+std::vector<float> from_halves(std::string_view bytes) {
+  std::vector<float> values(bytes.size() / 2);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = _mm_cvtss_f32(_mm_cvtph_ps(_mm_loadu_si16(&bytes[2 * i])));
+  return values;
+}
 
 std::string_view take_header(std::string_view& bytes) {
   if (bytes.size() <= kLengthBytes || bytes[kLengthBytes] != '{') base::fail("not a safetensors file");
@@ -63,14 +81,16 @@ std::uint64_t whole_number(const Json& number, std::uint64_t most, const std::st
 
 Extent read_entry(const std::string& name, const Json& entry, Tensor& tensor) {
   const auto type = entry.at("dtype").get<std::string>();
-  if (type != "F32") base::fail("tensor {:?} holds {:?}, and only F32 is supported", name, type);
+  tensor.half = type == "F16";
+  if (type != "F32" && !tensor.half)
+    base::fail("tensor {:?} holds {:?}, and only F32 and F16 are supported", name, type);
   constexpr std::uint64_t kAny = std::numeric_limits<std::uint64_t>::max();
   const Json& offsets = entry.at("data_offsets");
   const Extent extent{whole_number(offsets.at(0), kAny, name), whole_number(offsets.at(1), kAny, name), &tensor};
   for (const Json& size : entry.at("shape")) {
     tensor.shape.push_back(static_cast<int>(whole_number(size, std::numeric_limits<int>::max(), name)));
   }
-  if (extent.end < extent.begin || extent.end - extent.begin != element_count(tensor.shape) * sizeof(float)) {
+  if (extent.end < extent.begin || extent.end - extent.begin != element_count(tensor.shape) * value_bytes(tensor)) {
     base::fail("the bytes of tensor {:?} do not match its shape", name);
   }
   return extent;
@@ -84,7 +104,8 @@ void read_values(std::vector<Extent> extents, std::string_view data) {
     if (extent.begin != done) base::fail("the tensors overlap or leave a gap");
     if (extent.end > data.size())
       base::fail("the file is cut short: {} bytes are missing", extents.back().end - data.size());
-    extent.tensor->values = floats_from(data.substr(extent.begin, extent.end - extent.begin));
+    const std::string_view bytes = data.substr(extent.begin, extent.end - extent.begin);
+    extent.tensor->values = extent.tensor->half ? from_halves(bytes) : floats_from(bytes);
     done = extent.end;
   }
   if (done != data.size()) base::fail("{} stray bytes follow the last tensor", data.size() - done);
@@ -108,6 +129,11 @@ std::vector<float> floats_from(std::string_view bytes) {
   std::vector<float> values(bytes.size() / sizeof(float));
   if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(float));
   return values;
+}
+
+void round_to_half(Tensor& tensor) {
+  tensor.values = from_halves(to_halves(tensor.values));
+  tensor.half = true;
 }
 
 TensorFile parse_safetensors(std::string_view bytes) {
@@ -137,8 +163,8 @@ void write_safetensors(const base::Path& path, const Tensors& tensors, const Met
   std::size_t offset = 0;
   for (const auto& [name, tensor] : tensors) {
     if (tensor.values.size() != element_count(tensor.shape)) base::fail("tensor {:?} does not match its shape", name);
-    const std::size_t end = offset + tensor.values.size() * sizeof(float);
-    header[name] = {{"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
+    const std::size_t end = offset + tensor.values.size() * value_bytes(tensor);
+    header[name] = {{"dtype", tensor.half ? "F16" : "F32"}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
     offset = end;
   }
   std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -150,7 +176,9 @@ void write_safetensors(const base::Path& path, const Tensors& tensors, const Met
   base::AtomicFile file(path);
   file.write_array(std::span(&length, 1));
   file.write(text);
-  for (const auto& [name, tensor] : tensors) file.write_array(std::span(tensor.values));
+  for (const auto& [name, tensor] : tensors) {
+    tensor.half ? file.write(to_halves(tensor.values)) : file.write_array(std::span(tensor.values));
+  }
   file.commit();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The safetensors container, for float32 tensors.
+// The safetensors container, for float32 and float16 tensors.
 
 #include <cstddef>
 #include <functional>
@@ -17,6 +17,7 @@ namespace yagura::weights {
 struct Tensor {
   std::vector<int> shape;
   std::vector<float> values;  // Row-major.
+  bool half = false;          // A file has them in float16.
 
   bool operator==(const Tensor&) const = default;
 };
@@ -25,6 +26,8 @@ std::size_t element_count(std::span<const int> shape);
 // "[32,62,3,3]"
 std::string shape_text(std::span<const int> shape);
 std::vector<float> floats_from(std::string_view bytes);
+// Rounds the values to float16, and marks the tensor to be stored so.
+void round_to_half(Tensor& tensor);
 
 using Tensors = std::map<std::string, Tensor, std::less<>>;
 using Metadata = std::map<std::string, std::string, std::less<>>;

@@ -16,7 +16,7 @@ std::vector<std::string> read_openings(const base::Path& input, int move_limit, 
     }
     openings.push_back(to_usi(game));
   });
-  if (openings.empty()) base::fail("{}: there are no openings in it", input.string());
+
   // Not std::shuffle, whose order differs between builds: a resumed match must meet the same openings.
   for (std::size_t i = 1; i < openings.size(); ++i) std::swap(openings[i], openings[base::scramble(seed, i) % (i + 1)]);
   return openings;

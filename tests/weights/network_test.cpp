@@ -72,6 +72,17 @@ TEST(NetworkFile, KeepsEverything) {
   EXPECT_EQ(fold(loaded).int8_ranges.at(3).high, 4);
 }
 
+TEST(NetworkFile, HalvesAreRoundedOnceAndTakeHalfTheRoom) {
+  const tests::TemporaryFolder folder;
+  Tensor tensor{{2, 2}, {1.0F / 3, -2049, 6e-8F, 65504}};
+  write_safetensors(folder / "full", {{"a", tensor}}, {});
+  round_to_half(tensor);
+  EXPECT_EQ(tensor.values, (std::vector{0x1.554p-2F, -2048.0F, 0x1p-24F, 65504.0F}));
+  write_safetensors(folder / "half", {{"a", tensor}}, {});
+  EXPECT_EQ(parse_safetensors(base::read_file(folder / "half")).tensors.at("a"), tensor);
+  EXPECT_EQ(file_size(folder / "full") - file_size(folder / "half"), 8);
+}
+
 TEST(NetworkFile, TheBuiltInOneIsAFileOfFormatOne) {
   const Network network = built_in_network();
   EXPECT_EQ(network.architecture.family, Family::kResNet);
@@ -112,7 +123,7 @@ TEST(Safetensors, RefusesDamagedContainers) {
   refused(container(header, 5), "3 bytes are missing");
   refused(container(header, 9), "stray bytes");
   refused(container(R"({"a":)" + entry + R"(,"b":)" + entry + "}", 8), "overlap");
-  refused(container(R"({"a":{"dtype":"F16"}})", 0), "only F32");
+  refused(container(R"({"a":{"dtype":"BF16"}})", 0), "only F32 and F16");
   refused(container(R"({"a":{"dtype":"F32","shape":[2000000000,2000000000],"data_offsets":[0,0]}})", 0), "large");
   refused(container(R"({"a":)" + std::string(100'000, '['), 0), "nested");
   refused(container(R"({"a":[)" + std::string(1'000'000, ','), 0), "more than 1000000 values");

@@ -32,17 +32,23 @@ std::vector<InputFile> list_files(const std::vector<base::Path>& inputs) try {
 
 void for_each_input_record(const base::Path& input, const std::function<void(const shogi::Record&)>& visit,
                            const std::function<void(std::string_view)>& on_broken) {
+  bool found = false;
+  const auto take = [&](const shogi::Record& record) {
+    found = true;
+    visit(record);
+  };
   for (const InputFile& file : list_files({input})) {
     if (!is_archive(file.path)) {
-      shogi::for_each_record(shogi::open_byte_source(file.path), file.path, visit, on_broken);
+      shogi::for_each_record(shogi::open_byte_source(file.path), file.path, take, on_broken);
       continue;
     }
     for_each_member(file.path, [&](const ArchiveMember& member) {
       const std::string name = base::decode_text(member.name);
       if (shogi::record_format_of(name))
-        shogi::for_each_record(member.content, file.path + "/" + name, visit, on_broken);
+        shogi::for_each_record(member.content, file.path + "/" + name, take, on_broken);
     });
   }
+  if (!found && !on_broken) base::fail("{}: there is no game in it", input.string());
 }
 
 }  // namespace yagura::trainer

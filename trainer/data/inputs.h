@@ -22,7 +22,7 @@ struct InputFile {
 std::vector<InputFile> list_files(const std::vector<base::Path>& inputs);
 
 // Every game of a record file, an archive or a folder of either, in a fixed order. A game that cannot be read goes to
-// `on_broken` with its place and cause; without one, it throws.
+// `on_broken` with its place and cause; without one, it throws, as does an input with no game.
 void for_each_input_record(const base::Path& input, const std::function<void(const shogi::Record&)>& visit,
                            const std::function<void(std::string_view error)>& on_broken = {});
 

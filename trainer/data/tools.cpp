@@ -93,7 +93,6 @@ std::uint64_t convert_data(const RewriteOptions& options, const ConvertOptions& 
       }
       write(game, {});
     });
-    if (games == 0) base::fail("{}: there is no game in it", input.string());
   }
   file.commit();
   return positions;

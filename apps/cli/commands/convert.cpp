@@ -16,6 +16,7 @@ struct Settings {
   std::uint64_t game = 0;
   trainer::ConvertOptions data;
   std::uint64_t seed = 0;
+  bool half = false;
   bool force = false;
   bool json = false;
 };
@@ -26,7 +27,11 @@ bool is_network(const base::Path& path) {
 }
 
 void convert_network(const Settings& settings) {
-  const weights::Network network = weights::load(settings.input);
+  weights::Network network = weights::load(settings.input);
+  // The vectors are small, and a batch norm's variance needs float32's range.
+  for (auto& [name, tensor] : network.tensors) {
+    if (settings.half && tensor.shape.size() > 1) weights::round_to_half(tensor);
+  }
   weights::save(network, settings.output);
   const std::size_t parameters = weights::parameter_count(network.architecture);
   settings.json ? fmt::print("{{\"parameters\":{}}}\n", parameters)
@@ -47,7 +52,7 @@ void convert_records(const Settings& settings) {
     ++written;
   });
   progress.clear();
-  if (seen == 0) base::fail("{}: there is no game in it", settings.input.string());
+
   if (written == 0) base::fail("{} has no game {}, only {}", settings.input.string(), settings.game, seen);
   writer.commit();
   const auto format = shogi::record_format_of(settings.output);
@@ -79,6 +84,8 @@ void run(const Settings& settings) {
   if ((settings.data.positions_per_game != 0 || settings.data.black_view_evals) && !to_data) {
     base::fail("--positions-per-game and --black-view-evals are for converting to a data file");
   }
+  if (settings.half && base::extension_of(output) != ".safetensors")
+    base::fail("--half is for converting to a .safetensors network");
   if (is_network(input) && is_network(output)) {
     convert_network(settings);
   } else if (to_data && !is_network(input)) {
@@ -110,6 +117,7 @@ void add_convert(Command root) {
   command.option("--seed", settings.seed, "Data: another seed gives another sample");
   command.flag("--black-view-evals", settings.data.black_view_evals,
                "Data: the input's evals are from Black's view; turn them to the mover's");
+  command.flag("--half", settings.half, "Networks: round the weights to float16, which halves the file");
   command.flag("--force", settings.force, "Replace the output if it exists");
   command.json_flag(settings.json);
 }
