@@ -25,8 +25,8 @@ shogi::Game opening_of(const Duel& duel, int pair) {
 
 void play_duel(runtime::Evaluator& first, runtime::Evaluator& second, const Duel& duel, std::span<const int> games,
                const std::function<void(int, Points)>& finished, const std::function<bool()>& stop) {
-  const Style style{.playouts = duel.playouts, .rules = {.move_limit = duel.max_moves}};
-  const Player players[] = {{first, style}, {second, style}};
+  const search::TreeRules rules{.move_limit = duel.max_moves};
+  const Player players[] = {{first, {duel.playouts[0], rules}}, {second, {duel.playouts[1], rules}}};
   const auto fixture = [&](std::int64_t index) {
     const int game = games[index];
     return Fixture{game, opening_of(duel, game / 2), {game % 2, 1 - game % 2}};

@@ -2,7 +2,7 @@
 
 // A match between two networks in this process, with all its games sharing batches.
 
-#include <optional>
+#include <array>
 #include <string>
 #include <vector>
 
@@ -13,7 +13,7 @@ namespace yagura::play {
 
 // Both sides search as the engine does with its default options: there is no noise or temperature to set.
 struct Duel {
-  int playouts = 400;
+  std::array<int, 2> playouts{400, 400};
   int max_moves = 320;
   int mate_nodes = 500;
   // Games 2n and 2n + 1 share an opening: the next of these from a place that the seed picks, or with none, four random

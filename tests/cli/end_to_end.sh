@@ -2,6 +2,7 @@
 # end_to_end.sh YAGURA: help, exit codes and closed streams, as a script meets them.
 set -euo pipefail
 yagura=$1
+script=$(realpath "$0")
 cd "$(mktemp -d)"
 trap 'rm -r "$PWD"' EXIT
 trap 'echo "line $LINENO failed" >&2' ERR
@@ -58,6 +59,13 @@ cmp seven.sfen unnamed.sfen
 printf 'PI\n+\n+7775FU\n' >"棋譜 1/bad.csa"
 expect 1 "bad.csa:3" analyze "棋譜 1" "${quick[@]}" -o pages --format html
 grep -q "<svg" pages/good.html
+
+network=$(dirname "$script")/../stored/0.1/network.safetensors
+expect 0 "parameters" convert "$network" half.safetensors --half
+(($(stat -c %s half.safetensors) < $(stat -c %s "$network")))
+expect 1 "--half is for" convert "$network" half.onnx --half
+expect 0 '"games":4,"wins":0,"draws":4' duel half.safetensors "$network" --games 4 --playouts 8,4 --max-moves 6 --device cpu --json
+expect 1 "must be even" duel synthetic synthetic --games 3
 
 "$yagura" perft 1 >/dev/full 2>&1 && exit 1
 "$yagura" perft 1 >&- 2>/dev/null && exit 1

@@ -259,14 +259,17 @@ TEST_F(SelfPlay, RefusesWhatCannotWork) {
 TEST_F(SelfPlay, ADuelCreditsTheStrongerSideAndHasNoNoise) {
   std::vector<int> games(8);
   std::iota(games.begin(), games.end(), 0);
-  const auto duel = [&](runtime::Evaluator& first, runtime::Evaluator& second) {
+  const auto duel = [&](runtime::Evaluator& first, runtime::Evaluator& second, int second_playouts = 100) {
     std::vector<Points> points(games.size());
-    play_duel(first, second, {.playouts = 100, .max_moves = 200, .mate_nodes = 0, .size = {1, 1, 8, 0}}, games,
+    play_duel(first, second,
+              {.playouts = {100, second_playouts}, .max_moves = 200, .mate_nodes = 0, .size = {1, 1, 8, 0}}, games,
               [&](int game, Points result) { points[game] = result; });
     return score_of(points);
   };
   const Score uneven = duel(material, *synthetic);
   EXPECT_GE(uneven.wins() - uneven.losses(), 4) << uneven.summary();
+  const Score hurried = duel(material, material, 2);
+  EXPECT_GE(hurried.wins() - hurried.losses(), 4) << hurried.summary();
   games.resize(4);
   EXPECT_EQ(duel(*synthetic, *synthetic).pairs[2], 2);
 }

@@ -8,8 +8,10 @@
 #include "base/scramble.h"
 #include "base/text.h"
 #include "play/selfplay/duel.h"
+#include "runtime/calibration.h"
 #include "runtime/open.h"
 #include "trainer/device.h"
+#include "trainer/loader.h"
 #include "trainer/reinforce/folder.h"
 #include "trainer/start.h"
 #include "trainer/train.h"
@@ -224,8 +226,18 @@ class Loop {
     if (!outcome.finished) return false;
     next.policy_loss = outcome.history.back().train.policy_loss.value_or(0);
     next.value_loss = outcome.history.back().train.value_loss.value_or(0);
-    if (leads()) base::write_file(folder_.model(next.number), base::read_file(outcome.model));
+    if (leads()) weights::save(calibrated(weights::load(outcome.model), settings), folder_.model(next.number));
     return !stopped();
+  }
+
+  // So that a GPU plays the games in INT8, if the network passes the gate.
+  weights::Network calibrated(weights::Network network, const Settings& settings) const {
+    constexpr int kPositions = 1024;
+    if (!place_.card) return network;
+    const Dataset data({settings.data.begin(), settings.data.end()}, settings.targets, network.architecture.family);
+    network.int8_ranges = runtime::calibrate_int8(
+        weights::fold(network), shuffled_batch(data, settings.seed, true, 0, kPositions).views, place_.threads);
+    return network;
   }
 
   trainer::Outcome run_training(int generation, const Settings& settings) {
@@ -248,12 +260,9 @@ class Loop {
   // Adds what each of this rank's games gave to its place in `points`, and 1 more to tell it from an unplayed one.
   void play_match(int generation, int opponent, Purpose purpose, std::span<const int> games, std::span<double> points) {
     const play::SelfPlaySettings& rules = plan_.self_play;
-    const play::Duel duel{plan_.match_playouts > 0 ? plan_.match_playouts : rules.playouts,
-                          rules.max_moves,
-                          rules.mate_nodes,
-                          openings_,
-                          seed_of(generation, purpose),
-                          session_.size};
+    const int playouts = plan_.match_playouts > 0 ? plan_.match_playouts : rules.playouts;
+    const play::Duel duel{{playouts, playouts},         rules.max_moves, rules.mate_nodes, openings_,
+                          seed_of(generation, purpose), session_.size};
     MatchJournal journal(folder_.match(generation, opponent, purpose == kClosing), ranks_.index());
     base::Progress progress(fmt::format("generation {}: match against {}", generation, opponent), games.size(),
                             "games");

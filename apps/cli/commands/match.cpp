@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/command.h"
+#include "apps/cli/match_json.h"
 #include "apps/cli/openings.h"
 #include "base/error.h"
 #include "base/progress.h"
@@ -58,11 +59,9 @@ std::string_view name_of(play::Sprt::Verdict verdict) {
 
 void print_json(const play::MatchSettings& match, const play::MatchStanding& standing) {
   const play::Score& score = standing.score;
-  const play::Elo elo = score.elo();
-  nlohmann::ordered_json json{{"engines", standing.names}, {"games", score.game_count()}, {"wins", score.wins()},
-                              {"draws", score.draws()},    {"losses", score.losses()},    {"pairs", score.pairs},
-                              {"elo", elo.value},          {"elo_low", elo.low},          {"elo_high", elo.high},
-                              {"faults", standing.faults}};
+  nlohmann::ordered_json json{{"engines", standing.names}};
+  json.update(to_json(score));
+  json["faults"] = standing.faults;
   if (match.sprt) {
     json["llr"] = match.sprt->log_likelihood_ratio(score);
     json["sprt"] = name_of(standing.verdict);

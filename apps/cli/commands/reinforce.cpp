@@ -6,6 +6,7 @@
 #include "apps/cli/setting_options.h"
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "runtime/device_name.h"
 #include "trainer/reinforce/loop.h"
 
 namespace yagura::apps {
@@ -63,8 +64,8 @@ void add_reinforce(Command root) {
   add_settings(command, settings_of(plan));
   add_settings(command, settings_of(session.size));
   command.device_option(session.device, "auto, cpu, cuda or cuda:N");
-  command.option("--precision", session.precision, "GPU arithmetic in games")
-      .one_of({"auto", "fp32-sums", "fp16-sums"});
+  command.option("--precision", session.precision, "GPU arithmetic in games: auto, fp32-sums, fp16-sums or int8")
+      .parsed_by(runtime::parse_precision);
   command.option("--threads", session.threads, "CPU threads (default: one a core)").range(0, 1024);
   command.json_flag(json);
 }
