@@ -112,9 +112,7 @@ struct Operand {
 };
 
 // Adds at least one step to `sums`: of a 3x3 convolution, or with kTapCount 1 of a 1x1.
-// Left alone, ptxas moves each fetch of weights toward its use. A warp barrier stops that and still lets one tap's
-// products run while the next loads its inputs. A branch stops both, and saves registers.
-template <int kTapCount, bool kTapsOverlap = false, Arithmetic kArithmetic, int kGroups, int kAhead>
+template <int kTapCount, Arithmetic kArithmetic, int kGroups, int kAhead>
 YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, WeightStream<kGroups, kAhead>& weights,
                               const Operand& operand, Range steps) {
   const int slot = lane_index() % 8;
@@ -122,25 +120,25 @@ YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, WeightStream<kGr
   SharedAddress rows[kTiles];
   YAGURA_UNROLL
   for (int tile = 0; tile < kTiles; ++tile) {
-    rows[tile] = opaque(shared_address(operand.board) + board_offset(square_of(tile, slot), quarter));
+    rows[tile] =
+        opaque(shared_address(operand.board) + board_offset(square_of(tile, slot), steps.first * kStepBytes + quarter));
   }
 
-  int step = steps.first;
   YAGURA_NO_UNROLL
   do {
     YAGURA_UNROLL
     for (int nth = 0; nth < kTapCount; ++nth) {
       const int tap = kCentreTap - kTapCount / 2 + nth;
-      const int offset = (step * kStepStrips * kSquares + tap_shift(tap)) * kUnitBytes;
-      const auto piece = weights.next();
+      const int offset = tap_shift(tap) * kUnitBytes;
 
-      kTapsOverlap ? sync_warp() : split_schedule(step + nth);
+      sync_warp();  // Or ptxas would move fetches toward their use.
+      const auto piece = weights.next();
       YAGURA_UNROLL
       for (int tile = 0; tile < kTiles; ++tile) {
         if (tap_leaves_board(square_of(tile, 1), tap)) continue;
         // Of a live tile only the corner can be off the board. Its zeros are in the banks that its row would be in.
         const bool off_board = tap_leaves_board(square_of(tile, 0), tap) && slot == 0;
-        const SharedAddress zeros = shared_address(operand.zeros) + quarter + (offset & (kBankBytes - 1));
+        const SharedAddress zeros = shared_address(operand.zeros) + ((rows[tile] + offset) & (kBankBytes - 1));
         const Bytes16 inputs = load_matrices(off_board ? zeros : rows[tile] + offset);
         YAGURA_UNROLL
         for (int i = 0; i < 2 * kGroups; ++i) {
@@ -150,7 +148,9 @@ YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, WeightStream<kGr
         }
       }
     }
-  } while (++step < steps.first + steps.count);
+    YAGURA_UNROLL
+    for (SharedAddress& row : rows) row = opaque(row + board_offset(0, kStepBytes));
+  } while (--steps.count > 0);
 }
 
 // The x extent of a block works on one board. These share a job among its threads, and need a barrier after them.

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <array>
 #include <cstring>
 #include <string_view>
 
@@ -87,12 +88,12 @@ dim3 to_dim3(Extent extent) { return {static_cast<unsigned>(extent.x), static_ca
 // A launch's shape as CUDA takes it.
 class LaunchConfig {
  public:
-  LaunchConfig(const void* kernel, const LaunchShape& shape, cudaStream_t stream)
+  LaunchConfig(const void* kernel, const LaunchShape& shape, cudaStream_t stream, bool with_cluster = false)
       : config_{to_dim3(shape.blocks),
                 to_dim3(shape.threads),
                 static_cast<std::size_t>(shape.shared_bytes),
                 stream,
-                &cluster_,
+                attributes_.data(),
                 0} {
     // More than 48 KB is opt-in. Always asking for the most keeps threads from lowering each other's limit.
     if (shape.shared_bytes > 48 * 1024) {
@@ -102,19 +103,31 @@ class LaunchConfig {
                                  attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
             "reserve shared memory");
     }
-    cluster_.id = cudaLaunchAttributeClusterDimension;
-    cluster_.val.clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
+    if (shape.cluster > 1 || with_cluster)
+      add(cudaLaunchAttributeClusterDimension).clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
+    if (shape.early && knows_to_follow(kernel))
+      add(cudaLaunchAttributeProgrammaticStreamSerialization).programmaticStreamSerializationAllowed = 1;
   }
   LaunchConfig(const LaunchConfig&) = delete;
   LaunchConfig& operator=(const LaunchConfig&) = delete;
 
-  const cudaLaunchConfig_t* get(bool with_cluster) {
-    config_.numAttrs = with_cluster ? 1 : 0;
-    return &config_;
-  }
+  const cudaLaunchConfig_t* get() const { return &config_; }
 
  private:
-  cudaLaunchAttribute cluster_{};
+  // A card may be running code that was compiled for an older one.
+  static bool knows_to_follow(const void* kernel) {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
+    return attributes.ptxVersion >= kHopperCapability;
+  }
+
+  cudaLaunchAttributeValue& add(cudaLaunchAttributeID id) {
+    cudaLaunchAttribute& attribute = attributes_[config_.numAttrs++];
+    attribute.id = id;
+    return attribute.val;
+  }
+
+  std::array<cudaLaunchAttribute, 2> attributes_{};
   cudaLaunchConfig_t config_;
 };
 
@@ -210,14 +223,13 @@ ProfilerRange::~ProfilerRange() { nvtxRangePop(); }
 
 int clusters_at_once(const void* kernel, const LaunchShape& shape) {
   int clusters = 0;
-  check(cudaOccupancyMaxActiveClusters(&clusters, kernel, LaunchConfig(kernel, shape, nullptr).get(true)),
+  check(cudaOccupancyMaxActiveClusters(&clusters, kernel, LaunchConfig(kernel, shape, nullptr, true).get()),
         "query the card");
   return clusters;
 }
 
 void launch_untyped(const void* kernel, const LaunchShape& shape, Stream& stream, void** arguments) {
-  check(cudaLaunchKernelExC(LaunchConfig(kernel, shape, raw(stream)).get(shape.cluster > 1), kernel, arguments),
-        "launch a kernel");
+  check(cudaLaunchKernelExC(LaunchConfig(kernel, shape, raw(stream)).get(), kernel, arguments), "launch a kernel");
 }
 
 }  // namespace yagura::kernels

@@ -134,7 +134,8 @@ struct LaunchShape {
   Extent blocks;
   Extent threads;
   int shared_bytes = 0;
-  int cluster = 1;  // On Hopper: neighbouring blocks that run together and reach each other's shared memory.
+  bool early = false;  // On Hopper it may start before the kernel ahead of it has ended: see follow_previous_kernel().
+  int cluster = 1;     // On Hopper: neighbouring blocks that run together and reach each other's shared memory.
 };
 
 // How many clusters of this shape the current device can run at the same time.

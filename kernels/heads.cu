@@ -40,9 +40,10 @@ YAGURA_DEVICE void write_logits(const Sums<Arithmetic::kFloatSums, 1>& sums, con
 
 // By one warp. Its reads of host memory are slow, so it makes them while the others compute the logits.
 YAGURA_DEVICE void softmax(HeadsShared& shared, const Request& request, int board) {
-  const float inverse_temperature = request.header->inverse_temperature;
+  const auto [boards, inverse_temperature] = *request.header;
   const std::uint32_t start = request.label_starts[board];
   const int count = static_cast<int>(request.label_starts[board + 1] - start);
+  if (board >= boards) return;
   constexpr int kAtOnce = 8;
   for (int first = lane_index(); first < count; first += kAtOnce * kWarpSize) {
     std::uint16_t labels[kAtOnce];
@@ -73,9 +74,10 @@ YAGURA_DEVICE void softmax(HeadsShared& shared, const Request& request, int boar
 __global__ void __launch_bounds__(kHeadThreads, 3)
     head_planes_and_softmax(TowerShape shape, HeadWeights weights, Request request, Boards boards) {
   const int board = static_cast<int>(blockIdx.x);
-  if (board >= *boards.count) return;
   auto& shared = *reinterpret_cast<HeadsShared*>(dynamic_shared());
   if (warp_index() == kHeadWarps) return softmax(shared, request, board);
+  follow_previous_kernel();
+  if (board >= *boards.count) return;
 
   std::byte* trunk = dynamic_shared() + sizeof(HeadsShared);
   fetch_board(trunk, board_at(boards.trunk, board, shape.trunk()), shape.trunk(), kHeadWarps * kWarpSize);
@@ -97,7 +99,7 @@ __global__ void __launch_bounds__(kHeadThreads, 3)
 
 // One group of the hidden layer (blockIdx.x) for 32 boards (blockIdx.y), which stand where squares would.
 // A step is a square, and each warp takes a file of them.
-__global__ void __launch_bounds__(kValueWarps* kWarpSize, 1)
+__global__ void __launch_bounds__(kValueWarps* kWarpSize, 2)
     value_layers(Activation activation, HeadWeights weights, Request request, Boards boards) {
   constexpr int kSteps = kSquares / kValueWarps;
   __shared__ Quad partials[kValueTiles][kValueWarps][kWarpSize];
@@ -105,27 +107,29 @@ __global__ void __launch_bounds__(kValueWarps* kWarpSize, 1)
   const int group = static_cast<int>(blockIdx.x);
   const int first_board = static_cast<int>(blockIdx.y) * kValueBoards;
   const int lane = lane_index();
-  const int first_square = warp_index() * kSteps;
+
+  follow_previous_kernel();
   const int count = *boards.count - first_board;
   if (count <= 0) return;
 
-  const WeightStream<1, kSteps> stream(weights.value_hidden.fragments, weights.value_groups, group,
-                                       {first_square, kSteps});
-  for (int tile = 0; tile < kValueTiles && 8 * tile < count; ++tile) {
-    const std::byte* planes = board_at(boards.value_planes, first_board + 8 * tile + lane / 4, kValuePlanes);
-    Fragment<Arithmetic::kFloatSums> sums{};
-    Bytes16 inputs[kSteps];
+  const Bytes16* fragments = weights.value_hidden.fragments + group * kGroupFragments + lane;
+  const std::byte* planes = board_at(boards.value_planes, first_board + lane / 4, kValuePlanes);
+  Fragment<Arithmetic::kFloatSums> sums[kValueTiles] = {};
+  YAGURA_UNROLL
+  for (int i = 0; i < kSteps; ++i) {
+    const int square = warp_index() * kSteps + i;
+    const Bytes16* piece = fragments + square * weights.value_groups * kGroupFragments;
+    const Bytes16 halves[2] = {load_constant(piece), load_constant(piece + kWarpSize)};
     YAGURA_UNROLL
-    for (int i = 0; i < kSteps; ++i) {
-      inputs[i] = load_constant(
-          reinterpret_cast<const Bytes16*>(planes + board_offset(first_square + i, lane % 4 * kUnitBytes)));
+    for (int tile = 0; tile < kValueTiles; ++tile) {
+      const std::byte* place = planes + 8 * tile * kValuePlanes.size() + board_offset(square, lane % 4 * kUnitBytes);
+      const Bytes16 inputs = 8 * tile < count ? *reinterpret_cast<const Bytes16*>(place) : Bytes16{};
+      mma(sums[tile].sums, halves[0], inputs.word[0], inputs.word[1]);
+      mma(sums[tile].sums, halves[1], inputs.word[2], inputs.word[3]);
     }
-    YAGURA_UNROLL
-    for (int i = 0; i < 2 * kSteps; ++i) {
-      mma(sums.sums, stream[i / 2].halves[0][i % 2], inputs[i / 2].word[i % 2 * 2], inputs[i / 2].word[i % 2 * 2 + 1]);
-    }
-    partials[tile][warp_index()][lane] = sums.get();
   }
+  YAGURA_UNROLL
+  for (int tile = 0; tile < kValueTiles; ++tile) partials[tile][warp_index()][lane] = sums[tile].get();
   const int unit = group * kGroupChannels + quad_channel(lane);
   Float2 hidden = *reinterpret_cast<const Float2*>(weights.value_hidden.bias + unit);
   const Float2 output = *reinterpret_cast<const Float2*>(weights.value_output + unit);
@@ -154,12 +158,14 @@ void run_heads(const TowerShape& shape, const HeadWeights& weights, const Reques
   launch(head_planes_and_softmax,
          {.blocks = {boards.slots},
           .threads = {kHeadThreads},
-          .shared_bytes = static_cast<int>(sizeof(HeadsShared)) + shape.trunk().size()},
+          .shared_bytes = static_cast<int>(sizeof(HeadsShared)) + shape.trunk().size(),
+          .early = boards.start_early()},
          stream, shape, weights, request, boards);
-  launch(
-      value_layers,
-      {.blocks = {weights.value_groups, divide_up(boards.slots, kValueBoards)}, .threads = {kValueWarps * kWarpSize}},
-      stream, shape.activation, weights, request, boards);
+  launch(value_layers,
+         {.blocks = {weights.value_groups, divide_up(boards.slots, kValueBoards)},
+          .threads = {kValueWarps * kWarpSize},
+          .early = boards.start_early()},
+         stream, shape.activation, weights, request, boards);
 }
 
 }  // namespace yagura::kernels

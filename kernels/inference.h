@@ -80,9 +80,12 @@ struct Boards {
   std::byte* middle = nullptr;        // Between a block's two convolutions, as the second reads it.
   std::byte* unscaled = nullptr;      // Layered kernels only: on the way into an excitation.
   std::byte* value_planes = nullptr;  // Rounded up to a multiple of kValueBoards boards.
+
+  // A kernel that starts early hides its launch, but holds a multiprocessor while it waits.
+  constexpr bool start_early() const { return slots <= 8; }
 };
 
-// Pinned: kernels read the request and write the reply themselves, so no copies are queued.
+// The reply is pinned, and kernels write it themselves. The rest may be pinned too.
 struct Request {
   struct Header {
     int count = 0;
@@ -129,8 +132,8 @@ void run_resident_tower(const TowerShape& shape, const ResidentPlan& plan, const
 struct HopperPlan {
   int boards = 0;
   int blocks = 0;
-  int stages = 0;  // Of each warpgroup's ring of weights.
-
+  int stage = 0;  // Each warpgroup's ring has the weights of `stages` times `stage` products.
+  int stages = 0;
   int layer_clocks = 0;  // Roughly, for choosing among plans.
   int clusters_at_once = 0;
 

@@ -52,8 +52,8 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
   const int first_group = static_cast<int>(blockIdx.x) * kGroups;
   const int first_step = warp_index() * shape.operand().steps / warp_count();
   const int end_step = (warp_index() + 1) * shape.operand().steps / warp_count();
-  WeightStream<kGroups, kGroups == 1 ? kTaps - 1 : 2> weights(layer.fragments, groups, first_group,
-                                                              {first_step * kTaps, (end_step - first_step) * kTaps});
+  WeightStream<kGroups, kGroups == 1 ? 5 : 1> weights(layer.fragments, groups, first_group,
+                                                      {first_step * kTaps, (end_step - first_step) * kTaps});
   Sums<kArithmetic, kGroups> sums{};
   wait_for_copies();
   sync_block();

@@ -36,8 +36,8 @@ struct BoardShape {
   constexpr int size() const { return round_up(kSquares * steps * kStepBytes, kBankBytes); }
 };
 
-// The zeros that stand in for a square off the board: a step of them, starting in any bank.
-constexpr int kZerosBytes = 2 * kBankBytes;
+// The zeros that stand in for a square off the board, in every bank.
+constexpr int kZerosBytes = kBankBytes;
 
 // Weights are [step][tap][group][half of the step][lane], 16 bytes each: what a lane hands to mma(). Row r of a group
 // computes this channel, so that a lane's sums are for two neighbouring channels and can be stored as a pair.
@@ -45,7 +45,7 @@ constexpr int channel_of_row(int row) { return row % 8 * 2 + row / 8; }
 constexpr int kGroupFragments = 2 * kWarpSize;
 
 // The Hopper tower has slices of channels, and its products are half a step deep. Its weights are [output slice]
-// [input slice][tap / 3][product][tap % 3][8 rows][half of the product][row], 16 bytes each, with rows as above.
+// [step][tap / 3][half of the step][tap % 3][8 rows][half of the product][row], 16 bytes each, with rows as above.
 constexpr int kSliceChannels = 64;
 constexpr int kProductBytes = kStepBytes / 2;
 

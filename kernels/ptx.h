@@ -27,6 +27,14 @@ YAGURA_DEVICE void sync_group(int barrier, int threads) {
   asm volatile("bar.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
 }
 
+// Waits until the kernel ahead in the stream has ended, and lets the one behind be launched, up to its own such call.
+// A kernel that may start early calls it before it touches what another writes.
+YAGURA_DEVICE void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 // The value of lane (this lane ^ mask). All 32 lanes must call it.
 YAGURA_DEVICE float shuffle_xor(float value, int mask) { return __shfl_xor_sync(0xFFFFFFFF, value, mask); }
 
@@ -37,11 +45,6 @@ YAGURA_DEVICE void atomic_add(int* sum, int value) { atomicAdd(sum, value); }
 YAGURA_DEVICE int opaque(int value) {
   asm volatile("" : "+r"(value));
   return value;
-}
-
-// ptxas moves no instruction across this: it is a branch, which is never taken, since `count` must not be negative.
-YAGURA_DEVICE void split_schedule(int count) {
-  if (opaque(count) < 0) __trap();
 }
 
 // ---- Memory

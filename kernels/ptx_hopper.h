@@ -18,6 +18,12 @@ YAGURA_DEVICE void pause(int clocks) {
 
 // ---- Clusters
 
+YAGURA_DEVICE int rank_in_cluster() {
+  int rank;
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+  return rank;
+}
+
 // Every thread of every block in the cluster.
 YAGURA_DEVICE void sync_cluster() { asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory"); }
 

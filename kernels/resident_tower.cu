@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
 
   const int first_group = warp_index() * kGroups;
   // Two pieces ahead, if the sums leave registers for them.
-  constexpr int kAhead = sizeof(Sums<kArithmetic, kGroups>) / 4 + 24 * kGroups <= 160 ? 2 : 1;
+  constexpr int kAhead = sizeof(Sums<kArithmetic, kGroups>) / 4 + 24 * kGroups <= 144 ? 2 : 1;
   WeightStream<kGroups, kAhead> weights(tower.first.fragments, shape.channels / kGroupChannels, first_group,
                                         {0, tower.layer_count * shape.operand().steps * kTaps});
   Sums<kArithmetic, kGroups> sums{};
@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
   for (int index = 0; index < tower.layer_count; ++index) {
     const TowerLayer& layer = tower.layers[index];
     const bool ends_block = index % 2 == 1;
-    accumulate<kTaps, true>(sums, weights, {kInt8 || ends_block ? second : trunk, zeros}, {0, shape.operand().steps});
+    accumulate<kTaps>(sums, weights, {kInt8 || ends_block ? second : trunk, zeros}, {0, shape.operand().steps});
     sync_board();  // The output replaces the input, so every warp must have finished reading.
 
     const bool excites = shape.excited && layer.excitation.hidden > 0;

@@ -62,6 +62,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 3)
   auto& shared = *reinterpret_cast<StemShared*>(dynamic_shared());
   const int board = static_cast<int>(blockIdx.x);
   const int thread = static_cast<int>(threadIdx.x);
+  follow_previous_kernel();
   // Reads of host memory are slow, so different warps make them, side by side.
   if (thread < static_cast<int>(sizeof(shogi::BoardView) / sizeof(Bytes16))) {
     reinterpret_cast<Bytes16*>(&shared.position)[thread] =
@@ -91,7 +92,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 3)
   YAGURA_NO_UNROLL
   for (int group = static_cast<int>(blockIdx.y) * kWarps + warp_index(); group < groups;
        group += static_cast<int>(gridDim.y) * kWarps) {
-    WeightStream<1, 5> stream(weights.board.fragments, groups, group, {0, kSteps * kTaps});
+    WeightStream<1, 2> stream(weights.board.fragments, groups, group, {0, kSteps * kTaps});
     auto sums = convolve_hands(weights.hand, groups, group, shared.hands);
     accumulate<kTaps>(sums, stream, {shared.planes, shared.zeros}, {0, kSteps});
     finish_layer(sums, weights.board, group, shape.activation, to);

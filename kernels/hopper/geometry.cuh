@@ -16,6 +16,8 @@ constexpr int kMostSlices = kMostChannels / kSliceChannels;
 constexpr int kMostWarpgroups = 4;
 constexpr int kMostStages = 16;
 
+constexpr int kFp16SliceStrips = 2 * kSliceChannels / kUnitBytes;
+constexpr int kStepProducts = 2 * kTaps;
 constexpr int kProductWeightBytes = kSliceChannels * kProductBytes;
 
 // Registers hold the sums of four warpgroups for two boards, and of three for three.
@@ -42,15 +44,14 @@ struct Columns {
   // Odd, so that neighbouring strips start in different banks.
   constexpr int strip_units() const { return (margin() + used() + (skips() ? 0 : file())) | 1; }
   constexpr int strip_bytes() const { return strip_units() * kUnitBytes; }
-
-  // Of the ring. A lone board's products are short, so it takes them in longer runs.
-  constexpr int stage_depth() const { return boards == 1 ? 2 : 1; }
-  constexpr int stage_bytes() const { return stage_depth() * 3 * kProductWeightBytes; }
 };
 
 struct Barriers {
-  PhaseBarrier written[kMostSlices];   // A slice of the next layer's input is in this block.
-  PhaseBarrier read[kMostWarpgroups];  // The whole cluster is done with this warpgroup's slice of the input.
+  PhaseBarrier written[kMostSlices];  // A slice of the next layer's input is in this block.
+  // For a warpgroup's own slice of the input. First this block has read it and the others have it, so it may be
+  // replaced here. Then they have read it too.
+  PhaseBarrier free_here[kMostWarpgroups];
+  PhaseBarrier free_elsewhere[kMostWarpgroups];
   PhaseBarrier landed[kMostWarpgroups][kMostStages];
 };
 
@@ -62,10 +63,9 @@ struct SharedLayout {
   int rings = 0;
 
   constexpr SharedLayout(const TowerShape& shape, Columns columns, int blocks) {
-    constexpr int kHalfStrips = 2 * kSliceChannels / kUnitBytes;
-    slice_strips = shape.int8() ? kHalfStrips / 2 : kHalfStrips;
+    slice_strips = shape.int8() ? kFp16SliceStrips / 2 : kFp16SliceStrips;
     trunk = operand + shape.slices() * slice_strips * columns.strip_bytes();
-    const int trunk_strips = shape.int8() ? shape.slices() / blocks * kHalfStrips : 0;
+    const int trunk_strips = shape.int8() ? shape.slices() / blocks * kFp16SliceStrips : 0;
     rings = round_up(trunk + trunk_strips * columns.strip_bytes(), kBankBytes);
   }
 };

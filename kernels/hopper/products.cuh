@@ -12,21 +12,21 @@ class Products {
  public:
   static constexpr Columns columns() { return {kBoards}; }
 
-  // Starts a stage: the three taps that reach into one file, for the channels from `strip` on.
-  template <int kTapFile>
-  YAGURA_DEVICE void start(SharedAddress weights, SharedAddress strip) {
-    constexpr int kCount = columns().end(kTapFile);
-    constexpr int kFirst = columns().count() > kMostProductColumns ? round_up(columns().count() / 2, 16) : kCount;
-    const MatrixDescriptor a = describe_matrix(weights, kBankBytes, 2 * kBankBytes);
-    const MatrixDescriptor b = describe_matrix(strip, columns().strip_bytes(), kBankBytes);
+  // Starts kCount of the products of the step that begins at `strips`, from product kFirst on.
+  template <int kFirst, int kCount>
+  YAGURA_DEVICE void start(SharedAddress weights, SharedAddress strips) {
+    constexpr int kColumns = columns().end(kFirst / 6);
+    constexpr int kLeft = columns().count() > kMostProductColumns ? round_up(columns().count() / 2, 16) : kColumns;
+    const MatrixDescriptor first_weights = describe_matrix(weights, kBankBytes, 2 * kBankBytes);
+    const MatrixDescriptor first_inputs = describe_matrix(strips, columns().strip_bytes(), kBankBytes);
     begin_products();
     YAGURA_UNROLL
-    for (int i = 0; i < 3 * columns().stage_depth(); ++i) {
-      const int shift = columns().margin() + (kTapFile - 1) * columns().file() + i % 3 - 1;
-      const MatrixDescriptor left = a + i * kProductWeightBytes / kUnitBytes;
-      const MatrixDescriptor right = b + (i / 3 * 2 * columns().strip_units() + shift);
-      wgmma(sums_, ProductColumns<kFirst>(), left, right);
-      if constexpr (kCount > kFirst) wgmma(sums_ + kFirst / 8, ProductColumns<kCount - kFirst>(), left, right + kFirst);
+    for (int i = kFirst; i < kFirst + kCount; ++i) {
+      const int shift = columns().margin() + (i / 6 - 1) * columns().file() + i % 3 - 1;
+      const MatrixDescriptor a = first_weights + (i - kFirst) * kProductWeightBytes / kUnitBytes;
+      const MatrixDescriptor b = first_inputs + (i / 3 % 2 * 2 * columns().strip_units() + shift);
+      wgmma(sums_, ProductColumns<kLeft>(), a, b);
+      if constexpr (kColumns > kLeft) wgmma(sums_ + kLeft / 8, ProductColumns<kColumns - kLeft>(), a, b + kLeft);
     }
     commit_products();
   }
@@ -43,9 +43,8 @@ class Products {
     Affine<kArithmetic> rest;
     Affine<kArithmetic> last_file;
   };
-  template <Activation kActivation>
   YAGURA_DEVICE static Affines affines(const ConvolutionWeights& weights, int channels, int channel) {
-    constexpr bool kZeroPoint = kArithmetic == Arithmetic::kInt8 && kActivation == Activation::kSwish;
+    constexpr bool kZeroPoint = kArithmetic == Arithmetic::kInt8;
     const auto like = [&](int square) {
       return Affine<kArithmetic>(
           {.bias = weights.bias + (kZeroPoint ? edge_class(square) * channels : 0), .scale = weights.scale}, channel);
@@ -63,10 +62,11 @@ class Products {
       YAGURA_UNROLL
       for (int i = 0; i < 2; ++i) {
         Sum* sums = sums_[eight / 8] + i;
-        const bool is_square = (i == 0 || first_slot != 8 - eight % 10) &&
-                               (eight + 8 <= columns().used() || eight + first_slot < columns().used());
+        // Past the last column lies memory that others write, so those lanes read their first column again.
+        const bool inside = eight + 8 <= columns().used() || eight + first_slot < columns().used();
+        const bool is_square = inside && (i == 0 || first_slot != 8 - eight % 10);
         const Half2 value = affine(Float2{static_cast<float>(sums[0]), static_cast<float>(sums[2])});
-        restart(sums[0], sums[2], to.write<kActivation>(eight + i, 0, value, is_square));
+        restart(sums[0], sums[2], to.write<kActivation>(inside ? eight + i : i, 0, value, is_square));
       }
     }
   }

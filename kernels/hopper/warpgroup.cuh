@@ -6,36 +6,42 @@
 
 #include "kernels/hopper/products.cuh"
 #include "kernels/hopper/ring.cuh"
+#include "kernels/hopper/strips.cuh"
 
 namespace yagura::kernels::hopper {
 
-template <Arithmetic kArithmetic, int kBoards>
+YAGURA_DEVICE Barriers& barriers() { return *reinterpret_cast<Barriers*>(dynamic_shared()); }
+
+// A stage of its ring holds the weights of kStage products.
+template <Arithmetic kArithmetic, int kBoards, int kStage>
 class Warpgroup {
  public:
   YAGURA_DEVICE Warpgroup(const TowerShape& shape, const HopperPlan& plan, const Tower& tower)
       : shape_{.channels = shape.channels, .activation = shape.activation, .arithmetic = kArithmetic},
-        blocks_(plan.blocks),
-
-        layout_(shape_, columns(), blocks_),
-        index_(same_in_warp(static_cast<int>(threadIdx.x / kWarpgroupThreads))),
-        first_slice_(static_cast<int>(blockIdx.x) % blocks_ * warpgroups()),
-        ring_(dynamic_shared() + layout_.rings + index_ * plan.stages * columns().stage_bytes(),
-              barriers().landed[index_], plan.stages, weights_of(tower)) {}
+        strips_(shape_, plan.blocks),
+        ring_(dynamic_shared() + strips_.layout().rings + strips_.index() * plan.stages * kStageBytes,
+              barriers().landed[strips_.index()], plan.stages, weights_of(tower)),
+        owner_(thread_in_warpgroup() / warpgroup_count()),
+        owners_index_(thread_in_warpgroup() % warpgroup_count()) {}
 
   YAGURA_DEVICE void run(const Tower& tower, const Boards& boards) {
-    fetch_boards(tower.input, boards);
-    // Warpgroups that start apart stay apart, and so do not all finish a layer at once.
     constexpr int kHeadStartClocks = 1500;
-    if (columns().skips()) pause(index_ * kHeadStartClocks);
+    strips_.fetch(tower.input, boards);
+    // Warpgroups that start apart stay apart, and so do not all finish a layer at once.
+    if (columns().skips()) pause(strips_.index() * kHeadStartClocks);
     YAGURA_NO_UNROLL
     for (int layer = 0; layer < tower.layer_count; ++layer) {
+      const auto affines = fetch_affines(tower, layer);
+      const Quantizer output = kInt8 ? tower.layers[layer].output : Quantizer();
       accumulate(layer);
-      with_activation(shape_.activation, [&](auto activation) { finish<decltype(activation)::value>(tower, layer); });
+      barriers().free_here[strips_.index()].wait(layer % 2);  // The output replaces the input.
+      with_activation(shape_.activation,
+                      [&](auto activation) { finish<decltype(activation)::value>(layer, affines, output); });
       publish_to_async_units();
       sync();
-      if (layer + 1 < tower.layer_count) send_slice();
+      send_slice(layer, layer + 1 < tower.layer_count);
     }
-    store_slice(tower.layer_count % 2 == 0, boards);
+    strips_.store_own_slice(tower.layer_count % 2 == 0, boards);
   }
 
  private:
@@ -43,183 +49,110 @@ class Warpgroup {
   static constexpr Columns columns() { return {kBoards}; }
   static constexpr bool kInt8 = kArithmetic == Arithmetic::kInt8;
   static constexpr int kStripBytes = columns().strip_bytes();
-  using WeightRing = Ring<columns().stage_bytes()>;
+  static constexpr int kStageBytes = kStage * kProductWeightBytes;
+  static constexpr int kSliceSteps = kInt8 ? 1 : 2;
 
-  YAGURA_DEVICE static Barriers& barriers() { return *reinterpret_cast<Barriers*>(dynamic_shared()); }
-  YAGURA_DEVICE static int warpgroups() { return static_cast<int>(blockDim.x / kWarpgroupThreads); }
-  YAGURA_DEVICE static int thread() { return static_cast<int>(threadIdx.x % kWarpgroupThreads); }
-  YAGURA_DEVICE void sync() const { sync_group(1 + index_, kWarpgroupThreads); }
-  YAGURA_DEVICE int own_slice() const { return first_slice_ + index_; }
-  YAGURA_DEVICE int operand_strips() const { return shape_.operand().steps * kStepStrips; }
-  YAGURA_DEVICE std::byte* operand(int slice) const {
-    return dynamic_shared() + layout_.operand + slice * layout_.slice_strips * kStripBytes;
-  }
-  YAGURA_DEVICE std::byte* own_trunk() const {
-    return kInt8 ? dynamic_shared() + layout_.trunk + index_ * 2 * layout_.slice_strips * kStripBytes
-                 : operand(own_slice());
-  }
+  YAGURA_DEVICE void sync() const { sync_group(1 + strips_.index(), kWarpgroupThreads); }
+  // A block starts with its own slices, which it has first.
+  YAGURA_DEVICE int first_step() const { return strips_.first_slice() * kSliceSteps; }
 
-  YAGURA_DEVICE typename WeightRing::Source weights_of(const Tower& tower) const {
-    constexpr int kStripWeights = kTaps * kSliceChannels * kUnitBytes;
-    const int bytes = operand_strips() * kStripWeights;
-    return {.first_layer = reinterpret_cast<const std::byte*>(tower.first.fragments) + own_slice() * bytes,
+  YAGURA_DEVICE typename Ring<kStageBytes>::Source weights_of(const Tower& tower) const {
+    constexpr int kStepWeightBytes = kStepProducts * kProductWeightBytes;
+    const int bytes = shape_.operand().steps * kStepWeightBytes;
+    return {.first_layer = reinterpret_cast<const std::byte*>(tower.first.fragments) + strips_.own_slice() * bytes,
             .layers = tower.layer_count,
             .layer_stride = shape_.slices() * bytes,
             .bytes = bytes,
-            .start = first_slice_ * layout_.slice_strips * kStripWeights};
+            .start = first_step() * kStepWeightBytes};
   }
 
-  // A block starts with its own slices, which it has first.
   YAGURA_DEVICE void accumulate(int layer) {
     sums_.pin_sums();
-    int slice = first_slice_;
+    int step = first_step();
     YAGURA_NO_UNROLL
     do {
-      barriers().written[slice].wait((layer + 1) % 2);  // The first layer passes at once.
-      const int strips = operand_strips() - slice * layout_.slice_strips;
-      const SharedAddress first = shared_address(operand(slice));
-      const SharedAddress end = first + (strips < layout_.slice_strips ? strips : layout_.slice_strips) * kStripBytes;
-      multiply<0>(first, end);
-      multiply<1>(first, end);
-      multiply<2>(first, end);
-      if (columns().skips() && thread() == 0) release(slice);
-      slice = slice + 1 == shape_.slices() ? 0 : slice + 1;
-    } while (slice != first_slice_);
+      const int slice = step / kSliceSteps;
+      const bool reports = thread_in_warpgroup() == slice;
+      if (step % kSliceSteps == 0) {
+        barriers().written[slice].wait((layer + 1) % 2);  // The first layer passes at once.
+        if (reports && owner_ != rank_in_cluster()) barriers().free_here[owners_index_].arrive_in_block(owner_);
+      }
+      multiply<0>(shared_address(strips_.operand(0)) + step * kStepStrips * kStripBytes, step != first_step());
+      step = step + 1 == shape_.operand().steps ? 0 : step + 1;
+      if (columns().skips() && step % kSliceSteps == 0 && reports) release();
+    } while (step != first_step());
     if (!columns().skips()) {
-      drain();
-      if (thread() < shape_.slices()) release(thread());
+      retire<0>();
+      if (thread_in_warpgroup() < shape_.slices()) release();
     }
     sums_.pin_sums();
   }
 
-  // Keeps one stage queued behind the one that runs.
-  template <int kTapFile>
-  YAGURA_DEVICE void multiply(SharedAddress strip, SharedAddress end) {
-    YAGURA_NO_UNROLL
-    do {
-      sums_.template start<kTapFile>(ring_.take(), strip);
-      wait_for_products<1>();
-      if (running_) retire();
-      running_ = true;
-      strip += 2 * columns().stage_depth() * kStripBytes;
-    } while (strip < end);
-    if (columns().skips() && kTapFile > 0) drain();
+  // The rest of a step. One stage stays queued behind the one that runs, unless the products change their shape.
+  template <int kFirst>
+  YAGURA_DEVICE void multiply(SharedAddress strips, bool follows_a_step) {
+    const auto drains_before = [](int product) { return columns().skips() && product / 6 != 1 && product % 6 == 0; };
+    sums_.template start<kFirst, kStage>(ring_.take(), strips);
+    if (!drains_before(kFirst)) retire<1>(follows_a_step || kFirst > 0);
+    if (drains_before(kFirst + kStage)) retire<0>();
+    if constexpr (kFirst + kStage < kStepProducts) multiply<kFirst + kStage>(strips, follows_a_step);
   }
 
-  YAGURA_DEVICE void drain() {
-    wait_for_products<0>();
-    retire();
-    running_ = false;
-  }
-
-  YAGURA_DEVICE void retire() {
+  // Waits until only kLeft stages are unfinished, and reuses the one before them.
+  template <int kLeft>
+  YAGURA_DEVICE void retire(bool exists = true) {
+    wait_for_products<kLeft>();
+    if (!exists) return;
     sync();
     ring_.refill();
   }
 
-  YAGURA_DEVICE void release(int slice) const {
-    barriers().read[slice % warpgroups()].arrive_in_block(slice / warpgroups());
+  YAGURA_DEVICE void release() const {
+    (owner_ == rank_in_cluster() ? barriers().free_here : barriers().free_elsewhere)[owners_index_].arrive_in_block(
+        owner_);
+  }
+
+  // Of this thread's two, within the slice.
+  YAGURA_DEVICE static int first_channel() { return warp_index() % 4 * kGroupChannels + quad_channel(lane_index()); }
+
+  YAGURA_DEVICE typename Sums::Affines fetch_affines(const Tower& tower, int layer) const {
+    // The last slice may be half empty. Its weights are then zeros, and nothing uses what it gives.
+    const int channel = strips_.own_slice() * kSliceChannels + first_channel();
+    return Sums::affines(tower.weights(shape_, layer), shape_.channels, channel < shape_.channels ? channel : 0);
   }
 
   template <Activation kActivation>
-  YAGURA_DEVICE void finish(const Tower& tower, int layer) {
-    const int warp = warp_index() % 4;
-    const int channel = warp * kGroupChannels + quad_channel(lane_index());
-    // The last slice may be half empty. Its weights are then zeros, and nothing reads what it gives.
-    const int real_channel = (own_slice() * kSliceChannels + channel) % shape_.channels;
-    const auto affines =
-        Sums::template affines<kActivation>(tower.weights(shape_, layer), shape_.channels, real_channel);
-    const Quantizer output = kInt8 ? tower.layers[layer].output : Quantizer();
-    // The output replaces the input. This wait also proves that the slice that was sent last has left.
-    barriers().read[index_].wait(layer % 2);
-
+  YAGURA_DEVICE void finish(int layer, const typename Sums::Affines& affines, Quantizer output) {
     const int column = (columns().margin() + quad_slot(lane_index(), 0)) * kUnitBytes;
     const auto place = [&](int byte) { return byte / kUnitBytes * kStripBytes + column + byte % kUnitBytes; };
-    std::byte* trunk = own_trunk() + place(2 * channel);
+    std::byte* trunk = strips_.own_trunk() + place(2 * first_channel());
+    std::byte* operand = kInt8 ? strips_.own_operand() + place(first_channel()) : trunk;
     const auto write = [&](Role role) {
-      const Destination to =
-          in_place(shape_, role, output, trunk, kInt8 ? operand(own_slice()) + place(channel) : trunk);
-
-      sums_.template finish<kActivation>(affines, to);
+      sums_.template finish<kActivation>(affines, in_place(shape_, role, output, trunk, operand));
     };
     // Two calls, so that each is compiled for its role.
     layer % 2 == 0 ? write(Role::kMiddle) : write(Role::kEnd);
-    if (kInt8 && kActivation == Activation::kSwish) pad(operand(own_slice()) + warp * kStripBytes, output);
+    if (kInt8 && kActivation == Activation::kSwish)
+      strips_.pad(strips_.own_operand() + warp_index() % 4 * kStripBytes, output);
   }
 
-  // By one warp. Padding holds zero, which in INT8 is the zero point.
-  YAGURA_DEVICE static void pad(std::byte* strip, Quantizer quantizer) {
-    const std::uint32_t word = kInt8 ? pick_bytes(quantizer.offset, 0, 0) : 0;
-    YAGURA_NO_UNROLL
-    for (int column = lane_index() - columns().margin(); column < columns().strip_units() - columns().margin();
-         column += kWarpSize) {
-      if (column >= 0 && column < columns().used() && column % 10 != 9) continue;
-      reinterpret_cast<Bytes16*>(strip)[columns().margin() + column] = {{word, word, word, word}};
-    }
-  }
-
-  YAGURA_DEVICE void send_slice() const {
-    if (thread() >= blocks_) return;
-    PhaseBarrier& written = barriers().written[own_slice()];
-    if (thread() * warpgroups() == first_slice_) return written.arrive();
-    written.copy_to_block(thread(), operand(own_slice()), layout_.slice_strips * kStripBytes);
-  }
-
-  // Calls `move(shared, global)` for each 16 bytes of a slice of the live boards.
-  template <class Move>
-  YAGURA_DEVICE void for_each_unit(std::byte* strips, int slice, int slice_strips, std::byte* global, BoardShape shape,
-                                   const Boards& boards, Move move) const {
-    const int first_board = static_cast<int>(blockIdx.x) / blocks_ * kBoards;
-    const int left = *boards.count - first_board;
-    const int first_strip = slice * slice_strips;
-    const int count = shape.steps * kStepStrips - first_strip < slice_strips ? slice_strips / 2 : slice_strips;
-    YAGURA_NO_UNROLL
-    for (int i = thread(); i < (left < kBoards ? left : kBoards) * kSquares; i += kWarpgroupThreads) {
-      std::byte* in_block = strips + (columns().margin() + columns().of(i / kSquares, i % kSquares)) * kUnitBytes;
-      std::byte* in_batch =
-          board_at(global, first_board + i / kSquares, shape) + board_offset(i % kSquares, first_strip * kUnitBytes);
-      for (int strip = 0; strip < count; ++strip)
-        move(in_block + strip * kStripBytes, in_batch + strip * kSquares * kUnitBytes);
-    }
-  }
-
-  YAGURA_DEVICE void fetch_boards(Quantizer quantizer, const Boards& boards) const {
-    const auto fetch = [](std::byte* to, const std::byte* from) { copy_async(to, from); };
-    YAGURA_NO_UNROLL
-    for (int slice = index_; slice < shape_.slices(); slice += warpgroups()) {
-      for_each_unit(operand(slice), slice, layout_.slice_strips, kInt8 ? boards.quantized : boards.trunk,
-                    shape_.operand(), boards, fetch);
-    }
-    if (kInt8) {
-      for_each_unit(own_trunk(), own_slice(), 2 * layout_.slice_strips, boards.trunk, shape_.trunk(), boards, fetch);
-    }
-    YAGURA_NO_UNROLL
-    for (int strip = warp_index(); strip < shape_.slices() * layout_.slice_strips; strip += warp_count()) {
-      pad(operand(0) + strip * kStripBytes, quantizer);
-    }
-    wait_for_copies();
-    publish_to_async_units();
-    blocks_ == 1 ? sync_block() : sync_cluster();
-  }
-
-  YAGURA_DEVICE void store_slice(bool ends_block, const Boards& boards) const {
-    const bool bytes = kInt8 && !ends_block;
-    for_each_unit(bytes ? operand(own_slice()) : own_trunk(), own_slice(),
-                  kSliceChannels / kUnitBytes * (bytes ? 1 : 2), ends_block ? boards.trunk : boards.middle,
-                  bytes ? shape_.operand() : shape_.trunk(), boards, [](const std::byte* from, std::byte* to) {
-                    *reinterpret_cast<Bytes16*>(to) = *reinterpret_cast<const Bytes16*>(from);
-                  });
+  // Even with nothing to send, the block must stay until the others have told it all.
+  YAGURA_DEVICE void send_slice(int layer, bool needed) const {
+    const int thread = thread_in_warpgroup();
+    PhaseBarrier& written = barriers().written[strips_.own_slice()];
+    if (thread == kWarpSize && needed) written.arrive();
+    if (thread >= strips_.blocks() || thread == rank_in_cluster()) return;
+    barriers().free_elsewhere[strips_.index()].wait(layer % 2);
+    if (needed) written.copy_to_block(thread, strips_.own_operand(), strips_.layout().slice_strips * kStripBytes);
   }
 
   TowerShape shape_;
-  int blocks_;
-
-  SharedLayout layout_;
-  int index_;        // In the block.
-  int first_slice_;  // Of the block's own.
-  WeightRing ring_;
+  Strips<kInt8, kBoards> strips_;
+  Ring<kStageBytes> ring_;
+  // Thread i tells the owner of slice i how far this warpgroup has come. These are its block, and its place there.
+  int owner_;
+  int owners_index_;
   Sums sums_;
-  bool running_ = false;  // A stage has been started and not retired.
 };
 
 }  // namespace yagura::kernels::hopper

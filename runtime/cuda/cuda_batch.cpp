@@ -9,6 +9,25 @@ namespace yagura::runtime {
 namespace {
 
 constexpr int kLargestBatch = 32768;
+// A multiprocessor waits for each of its reads of host memory, and a copy engine does not. But a copy starts later.
+constexpr int kMostSlotsUncopied = 16;
+
+// Where a batch's inputs lie, after their header.
+struct InputOffsets {
+  explicit InputOffsets(int boards) : capacity(boards) {}
+
+  std::size_t capacity;
+  std::size_t positions = sizeof(shogi::BoardView);
+  std::size_t label_starts = positions + capacity * sizeof(shogi::BoardView);
+  std::size_t labels = label_starts + (capacity + 1) * sizeof(std::uint32_t);
+
+  std::size_t end(std::size_t label_count) const { return labels + label_count * sizeof(std::uint16_t); }
+};
+
+template <class T>
+T* at(std::byte* bytes, std::size_t offset) {
+  return reinterpret_cast<T*>(bytes + offset);
+}
 
 // Also makes the network's GPU the one that the batch's other members are created on.
 Workspace first_allocation(const DeviceNetwork& network, int capacity) {
@@ -24,14 +43,17 @@ CudaBatch::CudaBatch(const DeviceNetwork& network, LaunchOptions options, int ca
     : network_(network),
       options_(options),
       workspace_(first_allocation(network, capacity)),
-      header_(1),
-      positions_(capacity),
-      label_starts_(capacity + 1),
-      labels_(positions_.size() * labels_each),
-      priors_(labels_.size()),
-      value_terms_(positions_.size() * network.value_terms()),
+      inputs_(InputOffsets(capacity).end(static_cast<std::size_t>(capacity) * labels_each)),
+      copied_inputs_(inputs_.size()),
+      priors_(static_cast<std::size_t>(capacity) * labels_each),
+      value_terms_(static_cast<std::size_t>(capacity) * network.value_terms()),
       values_(capacity) {
-  storage_ = {positions_.span(), label_starts_.span(), labels_.span(), priors_.span(), values_};
+  const InputOffsets offsets(capacity);
+  storage_ = {{at<shogi::BoardView>(inputs_.data(), offsets.positions), offsets.capacity},
+              {at<std::uint32_t>(inputs_.data(), offsets.label_starts), offsets.capacity + 1},
+              {at<std::uint16_t>(inputs_.data(), offsets.labels), priors_.size()},
+              priors_.span(),
+              values_};
 }
 
 CudaBatch::~CudaBatch() {
@@ -41,9 +63,24 @@ CudaBatch::~CudaBatch() {
   }
 }
 
-kernels::Request CudaBatch::request() const {
-  return {header_.data(),      positions_.data(), label_starts_.data(), labels_.data(), priors_.data(),
-          value_terms_.data(), capacity()};
+void CudaBatch::send_inputs(float temperature) {
+  kernels::use_device(network_.device());
+  *at<kernels::Request::Header>(inputs_.data(), 0) = {size(), 1 / temperature};
+  if (schedule().slots <= kMostSlotsUncopied) return;
+  stream_.copy(copied_inputs_.data(), inputs_.data(), InputOffsets(capacity()).end(storage_.label_starts[size()]));
+}
+
+void CudaBatch::enqueue(int layers) {
+  const InputOffsets offsets(capacity());
+  std::byte* inputs = schedule().slots <= kMostSlotsUncopied ? inputs_.data() : copied_inputs_.data();
+  const kernels::Request request{at<kernels::Request::Header>(inputs, 0),
+                                 at<shogi::BoardView>(inputs, offsets.positions),
+                                 at<std::uint32_t>(inputs, offsets.label_starts),
+                                 at<std::uint16_t>(inputs, offsets.labels),
+                                 priors_.data(),
+                                 value_terms_.data(),
+                                 capacity()};
+  network_.enqueue(schedule(), layers, request, workspace_, stream_);
 }
 
 Schedule CudaBatch::schedule() const {
@@ -55,15 +92,9 @@ void CudaBatch::submit(float temperature) {
   in_flight_ = size();
   if (size() == 0) return;
   const kernels::ProfilerRange range("submit batch");
-  kernels::use_device(network_.device());
-  *header_.data() = {size(), 1 / temperature};
-
-  const auto enqueue = [&] { network_.enqueue(schedule(), network_.layer_count(), request(), workspace_, stream_); };
-  if (options_.graphs) {
-    graphs_.try_emplace(schedule(), stream_, enqueue).first->second.launch(stream_);
-  } else {
-    enqueue();
-  }
+  send_inputs(temperature);
+  if (!options_.graphs) return enqueue(network_.layer_count());
+  graphs_.try_emplace(schedule(), stream_, [this] { enqueue(network_.layer_count()); }).first->second.launch(stream_);
 }
 
 void CudaBatch::wait() {
@@ -83,9 +114,8 @@ void CudaBatch::wait() {
 }
 
 std::vector<float> CudaBatch::output_after(int layers) {
-  kernels::use_device(network_.device());
-  *header_.data() = {size(), 1};
-  network_.enqueue(schedule(), layers, request(), workspace_, stream_);
+  send_inputs(1);
+  enqueue(layers);
   stream_.synchronize();
 
   const bool middle = layers % 2 == 1;

@@ -14,7 +14,7 @@ struct LaunchOptions {
   std::optional<Variant> variant;  // For checks: every batch takes this one.
 };
 
-// A batch with a stream of its own. The kernels read and write its pinned memory directly.
+// A batch with a stream of its own. The kernels write its pinned memory directly, and also read a small batch there.
 class CudaBatch : public Batch {
  public:
   CudaBatch(const DeviceNetwork& network, LaunchOptions options, int capacity, int labels_each);
@@ -27,16 +27,16 @@ class CudaBatch : public Batch {
   std::vector<float> output_after(int layers);
 
  private:
-  kernels::Request request() const;
+  void enqueue(int layers);
+  void send_inputs(float temperature);
   Schedule schedule() const;
 
   const DeviceNetwork& network_;
   LaunchOptions options_;
   Workspace workspace_;
-  kernels::PinnedArray<kernels::Request::Header> header_;
-  kernels::PinnedArray<shogi::BoardView> positions_;
-  kernels::PinnedArray<std::uint32_t> label_starts_;
-  kernels::PinnedArray<std::uint16_t> labels_;
+  // The header, the positions, the label starts and the labels, so that one copy takes them all.
+  kernels::PinnedArray<std::byte> inputs_;
+  kernels::DeviceArray<std::byte> copied_inputs_;
   kernels::PinnedArray<float> priors_;
   kernels::PinnedArray<float> value_terms_;
   std::vector<float> values_;

@@ -28,7 +28,6 @@ struct Placer {
   int taps;
   int steps;
   int outputs;
-  int slice_bytes;
 
   int padded_outputs() const { return order == WeightOrder::kHopper ? round_up(outputs, kSliceChannels) : outputs; }
 
@@ -40,10 +39,8 @@ struct Placer {
       return 4 * (piece * kGroupFragments + word / 8 % 2 * kWarpSize + row % 8 * 4 + word % 4) + word / 4 % 2 * 2 +
              row / 8;
     }
-    const int first_byte = byte / slice_bytes * slice_bytes;
-    const int depth = std::min(slice_bytes, steps * kStepBytes - first_byte) / kProductBytes;
-    const int before = (output / kSliceChannels * steps * kStepBytes + first_byte) / kProductBytes * taps;
-    const int product = before + (tap / 3 * depth + (byte - first_byte) / kProductBytes) * 3 + tap % 3;
+    const int step = output / kSliceChannels * steps + byte / kStepBytes;
+    const int product = ((step * 3 + tap / 3) * 2 + word / 8 % 2) * 3 + tap % 3;
     const int eight = output % kSliceChannels / kGroupChannels * 2 + row / 8;
     return 4 * (product * 2 * kSliceChannels + eight * 16 + word / 4 % 2 * 8 + row % 8) + word % 4;
   }
@@ -72,9 +69,7 @@ PackedLayer pack_halves(const weights::Layer& layer, int outputs, int inputs, We
     return to_halves(padded_weight(layer, output, byte / 2, tap), padded_weight(layer, output, byte / 2 + 1, tap));
   };
   PackedLayer packed{
-      fragments_of({order, layer.taps, BoardShape::halves(inputs).steps, outputs, 2 * kSliceChannels}, word_of),
-      layer.bias,
-      {}};
+      fragments_of({order, layer.taps, BoardShape::halves(inputs).steps, outputs}, word_of), layer.bias, {}};
   packed.bias.resize(outputs);
   return packed;
 }
@@ -91,8 +86,7 @@ PackedLayer pack_bytes(const weights::Layer& layer, int channels, Quantizer inpu
     }
     return word;
   };
-  PackedLayer packed{
-      fragments_of({order, kTaps, BoardShape::bytes(channels).steps, channels, kSliceChannels}, word_of), {}, {}};
+  PackedLayer packed{fragments_of({order, kTaps, BoardShape::bytes(channels).steps, channels}, word_of), {}, {}};
 
   const Levels levels = levels_of(input);
   for (const float step : rounded.steps) packed.scale.push_back(step * levels.step);

@@ -14,7 +14,7 @@ namespace {
 
 using Work = std::vector<std::function<void()>>;
 constexpr std::align_val_t kAlignment{256};
-thread_local constinit bool capturing = false;
+
 thread_local constinit int chosen_device = 0;
 
 struct Queue {
@@ -30,6 +30,9 @@ struct Queue {
 
 // Events may outlive their streams.
 using SharedQueue = std::shared_ptr<Queue>;
+
+// Those that a graph is being recorded from.
+thread_local std::vector<Queue*> capturing;
 
 struct Point {
   SharedQueue queue;
@@ -48,7 +51,7 @@ kernels::Handle own(T value) {
 SharedQueue& queue_of(void* stream) { return *static_cast<SharedQueue*>(stream); }
 
 void refuse_in_capture(const char* action) {
-  if (capturing) base::fail("CUDA does not allow {} while a graph is recorded", action);
+  if (!capturing.empty()) base::fail("CUDA does not allow {} while a graph is recorded", action);
 }
 
 }  // namespace
@@ -121,18 +124,20 @@ void Event::synchronize() {
   static_cast<Point*>(handle_.get())->reach();
 }
 
+// A stream that waits for one that is being recorded joins its graph, which runs in the order of the calls.
 void Event::block(Stream& stream) {
-  emulation::enqueue(stream.native(), [point = *static_cast<Point*>(handle_.get())] { point.reach(); });
+  const Point& point = *static_cast<Point*>(handle_.get());
+  Work* graph = point.queue ? point.queue->recording : nullptr;
+  if (graph == nullptr) return emulation::enqueue(stream.native(), [point] { point.reach(); });
+  capturing.emplace_back(queue_of(stream.native()).get())->recording = graph;
 }
 
 Graph::Graph(Stream& stream, const std::function<void()>& enqueue) : handle_(own(Work{})) {
-  const auto stop = [](Queue* queue) {
-    queue->recording = nullptr;
-    capturing = false;
+  const auto stop = [](std::vector<Queue*>* queues) {
+    for (Queue* queue : std::exchange(*queues, {})) queue->recording = nullptr;
   };
-  const std::unique_ptr<Queue, decltype(stop)> queue(queue_of(stream.native()).get());
-  queue->recording = static_cast<Work*>(handle_.get());
-  capturing = true;
+  const std::unique_ptr<std::vector<Queue*>, decltype(stop)> recording(&capturing);
+  capturing.emplace_back(queue_of(stream.native()).get())->recording = static_cast<Work*>(handle_.get());
   enqueue();
 }
 

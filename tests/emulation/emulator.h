@@ -39,6 +39,7 @@ void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& th
 // The rest is for the wrappers, inside a kernel.
 
 std::span<std::byte> shared_memory();
+int block_rank();
 // The same place in another block of the cluster. Traps if that block has ended.
 void* in_block(int rank, const void* shared);
 // Asynchronous instructions run as late as they may: when this thread waits for them.

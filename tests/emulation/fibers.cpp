@@ -218,6 +218,8 @@ void* in_block(int rank, const void* shared) {
   return block.shared.data() + (static_cast<const std::byte*>(shared) - shared_memory().data());
 }
 
+int block_rank() { return cluster->fibers[cluster->current].rank; }
+
 void defer(std::function<void()> instruction) {
   cluster->fibers[cluster->current].deferred.push_back(std::move(instruction));
 }

@@ -30,7 +30,8 @@ TEST(CudaEvaluator, APrecisionThatCannotRunIsAnError) {
   weights::FoldedNetwork network = tests::calibrated_network("1x32_fcl16", {});
   network.int8_ranges.clear();
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "int8"}); }, "yagura quantize"));
-  EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.kernel = "hopper"}); }, "choose the kernel auto"));
+  EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "fp16-sums", .kernel = "hopper"}); },
+                         "choose the kernel auto"));
   EXPECT_TRUE(
       fails_with([&] { open_cuda_evaluator(network, "net", {.precision = "fp8"}); }, "unknown precision 'fp8'"));
   EXPECT_TRUE(fails_with([&] { open_cuda_evaluator(network, "net", {.device = "cuda:99"}); }, "no GPU 99"));

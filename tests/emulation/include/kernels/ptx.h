@@ -32,10 +32,11 @@ namespace yagura::kernels {
 inline void sync_warp() {}  // Kernels use it only to hold the compiler back.
 inline void sync_group(int barrier, int threads) { emulation::arrive_and_wait(barrier, threads); }
 inline void sync_block() { emulation::arrive_and_wait(0, static_cast<int>(blockDim.x * blockDim.y)); }
+inline void follow_previous_kernel() {}
 float shuffle_xor(float value, int mask);
 inline void atomic_add(float* sum, float value) { *sum += value; }
 inline void atomic_add(int* sum, int value) { *sum += value; }
-inline void split_schedule(int /*count*/) {}
+
 inline int opaque(int value) { return value; }
 
 inline std::byte* dynamic_shared() { return emulation::shared_memory().data(); }

@@ -12,6 +12,7 @@ namespace yagura::kernels {
 inline int same_in_warp(int value) { return value; }
 inline void pause(int /*clocks*/) {}
 
+inline int rank_in_cluster() { return emulation::block_rank(); }
 inline void sync_cluster() { emulation::wait_for_cluster(); }
 inline void publish_to_async_units() {}
 
