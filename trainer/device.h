@@ -96,7 +96,9 @@ class Device {
 
   virtual void run(const Pass& pass) = 0;
   virtual void multiply(const Product& product) = 0;
+  // A weights' gradient may run beside later work, so its tensors must be left alone until join().
   virtual void convolve(const Convolution& convolution) = 0;
+  virtual void join() {}
   // Replaces the values by their means over all ranks.
   virtual void average(std::span<float> values) = 0;
 

@@ -75,13 +75,15 @@ void Tape::pull_back(const Term& term, const Value& y) {
   Value& x = term.x;
   const bool add = x.gradient != nullptr;
   if (!x.constant && !add) x.gradient = borrow(x.size);
-  // The input's gradient comes last, so that the next pass finds it in the cache.
   if (slot.taps == ops::kTaps) {
+    if (!x.constant) {
+      if (slot.offset >= parameters_.layout.tower_end) throw std::logic_error("only the tower's weights are reversed");
+      void* reversed = reversed_ + slot.offset * device_.scalar_bytes();
+      device_.convolve({Convolution::kOutput, y.gradient, reversed, x.gradient, boards_, outputs, inputs, add});
+    }
+    // This keeps the tensor cores busy while the next passes wait for memory. It cannot read a gradient that is lent.
+    if (y.gradient != y.data) throw std::logic_error("a convolution's gradient must replace its output");
     device_.convolve({Convolution::kWeightGradient, x.data, gradient, y.gradient, boards_, inputs, outputs});
-    if (x.constant) return;
-    if (slot.offset >= parameters_.layout.tower_end) throw std::logic_error("only the tower's weights are reversed");
-    void* reversed = reversed_ + slot.offset * device_.scalar_bytes();
-    device_.convolve({Convolution::kOutput, y.gradient, reversed, x.gradient, boards_, outputs, inputs, add});
   } else {
     const int rows = rows_of(y, outputs);
     device_.multiply({{y.gradient, true}, {x.data}, gradient, outputs, inputs, rows});
@@ -191,6 +193,7 @@ void Tape::backward() {
   const auto groups = static_cast<unsigned>(layout.tower_channels / ops::kLanes);
   device_.run(ops::Reverse{{layout.tower_end / ops::kLanes / ops::kLanes}, groups, parameters_.matrices, reversed_});
   std::for_each(backward_.rbegin(), backward_.rend(), [](const auto& op) { op(); });
+  device_.join();
 }
 
 }  // namespace yagura::trainer

@@ -72,7 +72,8 @@ class Gpu final : public Device {
       : name_(info.name),
         passes_(*this, stream_, info.multiprocessors),
         products_(*this, stream_, find),
-        convolutions_(stream_, find) {
+        convolutions_(stream_, find),
+        weight_gradients_(side_stream_, find) {
     if (ranks.count() > 1) communicator_.emplace(ranks, find);
   }
 
@@ -81,7 +82,16 @@ class Gpu final : public Device {
 
   void run(const Pass& pass) override { passes_.launch(pass); }
   void multiply(const Product& product) override { products_.multiply(product); }
-  void convolve(const Convolution& convolution) override { convolutions_.run(convolution); }
+  void convolve(const Convolution& convolution) override {
+    if (convolution.wanted == Convolution::kOutput) return convolutions_.run(convolution);
+    fork_.record(stream_);
+    fork_.block(side_stream_);
+    weight_gradients_.run(convolution);
+  }
+  void join() override {
+    join_.record(side_stream_);
+    join_.block(stream_);
+  }
   void average(std::span<float> values) override {
     if (communicator_) communicator_->average(values, stream_);
   }
@@ -107,11 +117,15 @@ class Gpu final : public Device {
 
   std::string name_;
   kernels::Stream stream_;
+  kernels::Stream side_stream_;
+  kernels::Event fork_;
+  kernels::Event join_;
   std::vector<kernels::DeviceArray<std::byte>> memory_;
   Staging staging_;
   Passes passes_;
   Products products_;
   Convolutions convolutions_;
+  Convolutions weight_gradients_;
   std::optional<Communicator> communicator_;
 };
 

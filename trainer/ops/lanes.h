@@ -132,8 +132,8 @@ struct Pairs {
 };
 
 // Takes a column pass over every `stride`-th row from `row` to `end`, in one group of columns. Reading several rows
-// before writing any keeps enough loads in flight to fill a GPU's memory bus. A thread has only some 30 rows, so the
-// last few are read together too, and the first before the constants.
+// ahead keeps enough loads in flight to fill a GPU's memory bus. A thread has only some 30 rows, so the first are read
+// before the constants.
 template <class S, int kAhead, class Pass>
 YAGURA_PASS Pairs walk(const Pass& pass, int group, int row, int end, int stride) {
   // Passes that sum go from the last row up, and the others down, so each starts on what is still in the cache.
@@ -141,17 +141,15 @@ YAGURA_PASS Pairs walk(const Pass& pass, int group, int row, int end, int stride
   const std::ptrdiff_t step = (Pass::kSums ? -stride : stride) * groups;
   std::ptrdiff_t at = (Pass::kSums ? pass.rows - 1 - row : row) * groups + group;
   decltype(pass.template read<S>(at)) inputs[kAhead]{};
-  const auto read_ahead = [&] {
-    for (int i = 0; i < kAhead; ++i) {
-      if (row + i * stride < end) inputs[i] = pass.template read<S>(at + i * step);
-    }
-  };
-  read_ahead();
+  for (int i = 0; i < kAhead; ++i) {
+    if (row + i * stride < end) inputs[i] = pass.template read<S>(at + i * step);
+  }
   const auto constants = pass.constants(group);
   Pairs sums{};
-  for (; row < end; row += kAhead * stride, at += kAhead * step, read_ahead()) {
+  for (; row < end; row += kAhead * stride, at += kAhead * step) {
     for (int i = 0; i < kAhead; ++i) {
       if (row + i * stride < end) pass.template visit<S>(at + i * step, constants, inputs[i], sums);
+      if (row + (i + kAhead) * stride < end) inputs[i] = pass.template read<S>(at + (i + kAhead) * step);
     }
   }
   return sums;
