@@ -84,6 +84,8 @@ std::vector<TowerCase> tower_cases() {
     cases.push_back({"1x96_fcl16", arithmetic, kHopper, 3});
     cases.push_back({"1x384_fcl16", arithmetic, kHopper, 1});
   }
+  cases.push_back({"1x320_fcl16", kInt8, kHopper, 1});
+  cases.push_back({"1x512_fcl16", kFloatSums, kHopper, 1});
   return cases;
 }
 INSTANTIATE_TEST_SUITE_P(Kernels, Tower, testing::ValuesIn(tower_cases()), case_name);
