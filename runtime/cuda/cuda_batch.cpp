@@ -10,7 +10,8 @@ namespace {
 
 constexpr int kLargestBatch = 32768;
 // A multiprocessor waits for each of its reads of host memory, and a copy engine does not. But a copy starts later.
-constexpr int kMostSlotsUncopied = 16;
+// It is a power of two, so batches that share a graph are on the same side of it.
+constexpr int kMostUncopied = 16;
 
 // Where a batch's inputs lie, after their header.
 struct InputOffsets {
@@ -66,13 +67,13 @@ CudaBatch::~CudaBatch() {
 void CudaBatch::send_inputs(float temperature) {
   kernels::use_device(network_.device());
   *at<kernels::Request::Header>(inputs_.data(), 0) = {size(), 1 / temperature};
-  if (schedule().slots <= kMostSlotsUncopied) return;
+  if (size() <= kMostUncopied) return;
   stream_.copy(copied_inputs_.data(), inputs_.data(), InputOffsets(capacity()).end(storage_.label_starts[size()]));
 }
 
 void CudaBatch::enqueue(int layers) {
   const InputOffsets offsets(capacity());
-  std::byte* inputs = schedule().slots <= kMostSlotsUncopied ? inputs_.data() : copied_inputs_.data();
+  std::byte* inputs = size() <= kMostUncopied ? inputs_.data() : copied_inputs_.data();
   const kernels::Request request{at<kernels::Request::Header>(inputs, 0),
                                  at<shogi::BoardView>(inputs, offsets.positions),
                                  at<std::uint32_t>(inputs, offsets.label_starts),
