@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "shogi/labels.h"
 #include "shogi/planes.h"
+#include "shogi/psv.h"
 
 namespace yagura::shogi {
 namespace {
@@ -59,6 +60,7 @@ constexpr Code define(std::string_view pattern, int owner, Kind kind, Symbol* sy
 // The patterns are in hand order.
 constexpr Codec make_codec(const std::array<Patterns, 7>& patterns) {
   Codec codec{};
+  codec.board[kNoPiece].length = 1;
   for (int i = 0; i < 7; ++i) {
     const Kind kind = kHandKinds[i];
     codec.held[kBox][kind] = define(patterns[i].box, kBox, kind, codec.held_symbols);
@@ -95,16 +97,27 @@ constexpr std::uint64_t kFullSet = [] {
   return counts;
 }();
 
+// By a code's length: the factor that repeats it through a word.
+constexpr auto kRepeaters = [] {
+  std::array<std::uint64_t, 8> factors{};
+  for (int length = 1; length < 8; ++length) {
+    for (int bit = 0; bit < 64; bit += length) factors[length] |= std::uint64_t{1} << bit;
+  }
+  return factors;
+}();
+
 class BitWriter {
  public:
-  void skip(int zeros) { used_ += zeros; }
+  bool full() const { return used_ == kBits; }
   void write(std::uint64_t bits, int length) {
     words_[used_ / 64] |= bits << used_ % 64;
     words_[used_ / 64 + 1] |= bits >> 1 >> (63 - used_ % 64);
     used_ += length;
   }
-  void write(Code code, int times = 1) {
-    for (int i = 0; i < times; ++i) write(code.bits, code.length);
+  // At most 54 bits, for 18 pawns. A loop's end could not be predicted.
+  void write(Code code, int times) {
+    const int length = code.length * times;
+    write(code.bits * kRepeaters[code.length] & ((std::uint64_t{1} << length) - 1), length);
   }
   Bytes bytes() const {
     Bytes bytes;
@@ -113,7 +126,7 @@ class BitWriter {
   }
 
  private:
-  std::uint64_t words_[6] = {};  // A king on the last square writes its empty code at bit 256.
+  std::uint64_t words_[6] = {};  // A write touches the next word too, and one of no bits may come at bit 256.
   unsigned used_ = 0;
 };
 
@@ -122,24 +135,27 @@ Bytes encode(const Position& position, const Codec& codec) {
   if (kings[kBlack] == kNoSquare || kings[kWhite] == kNoSquare) base::fail("a packed position needs both kings");
   BitWriter writer;
   writer.write(position.side_to_move() | kings[kBlack] << 1 | kings[kWhite] << 8, kHeaderBits);
-  std::uint64_t unseen = kFullSet;
-  Square next = 0;
-  position.occupied().for_each([&](Square square) {
-    // A king has an empty code, and is not counted.
-    const Piece piece = position.piece_on(square);
-    writer.skip(square - next);
-    writer.write(codec.board[piece]);
-    unseen -= one_of(static_cast<Kind>(piece & 7)) & ~std::uint64_t{1};
-    next = square + 1;
-  });
-  writer.skip(kSquares - next);
-  for (const Color side : {kBlack, kWhite}) {
-    for (const Kind kind : kHandKinds) {
-      writer.write(codec.held[side][kind], position.hand(side).count(kind));
-      unseen -= one_of(kind) * position.hand(side).count(kind);
+  for (int file = 0; file < 9; ++file) {
+    // A file's codes take at most 62 bits. A king's is empty.
+    std::uint64_t bits = 0;
+    int length = 0;
+    for (int rank = 0; rank < 9; ++rank) {
+      const Code code = codec.board[position.piece_on(make_square(file, rank))];
+      bits |= std::uint64_t{code.bits} << length;
+      length += code.length;
     }
+    writer.write(bits, length);
   }
-  for (const Kind kind : kHandKinds) writer.write(codec.held[kBox][kind], static_cast<int>(unseen >> 8 * kind & 255));
+  for (const Color side : {kBlack, kWhite}) {
+    for (const Kind kind : kHandKinds) writer.write(codec.held[side][kind], position.hand(side).count(kind));
+  }
+  if (writer.full()) return writer.bytes();
+  for (const Kind kind : kHandKinds) {
+    const auto on_board =
+        std::ranges::count(position.board(), kind, [](Piece piece) { return unpromoted(kind_of(piece)); });
+    const int held = position.hand(kBlack).count(kind) + position.hand(kWhite).count(kind);
+    writer.write(codec.held[kBox][kind], kPiecesInSet[kind] - static_cast<int>(on_board) - held);
+  }
   return writer.bytes();
 }
 
@@ -231,8 +247,10 @@ Position validate(const Hcpe& record) {
   return position;
 }
 
-Hcpe to_hcpe(const Psv& record) {
-  const Position position = unpack(record.position);
+Hcpe to_hcpe(const Psv& record) { return to_hcpe(record, unpack(record.position)); }
+Psv to_psv(const Hcpe& record) { return to_psv(record, unpack(record.position)); }
+
+Hcpe to_hcpe(const Psv& record, const Position& position) {
   if (record.result < -1 || record.result > 1) base::fail("the result is not -1, 0 or 1");
   const Move squares(record.move);
   const bool promotes = (record.move & kYaneuraOuPromotion) != 0;
@@ -244,12 +262,12 @@ Hcpe to_hcpe(const Psv& record) {
   return {to_hcp(position), record.eval, move, static_cast<std::uint8_t>(result), 0};
 }
 
-Psv to_psv(const Hcpe& record) {
+Psv to_psv(const Hcpe& record, const Position& position) {
   const Move move = record.move;
   const int origin = move.is_drop() ? move.dropped() << 7 | kYaneuraOuDrop : move.from() << 7;
   const auto bits = static_cast<std::uint16_t>(move.to() | origin | (move.promotes() ? kYaneuraOuPromotion : 0));
   const auto result = static_cast<std::int8_t>(2 * score_for(record.side_to_move(), record.result()) - 1);
-  return {to_psfen(unpack(record.position)), record.eval, bits, 0, result, 0};
+  return {to_psfen(position), record.eval, bits, 0, result, 0};
 }
 
 }  // namespace yagura::shogi

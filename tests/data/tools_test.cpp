@@ -6,6 +6,7 @@
 #include "shogi/sfen.h"
 #include "tests/data/fixture.h"
 #include "trainer/data/external_sort.h"
+#include "trainer/data/games.h"
 
 namespace yagura::trainer {
 namespace {
@@ -81,19 +82,30 @@ TEST_F(DataTools, MergeSharesOutMovesAndAveragesWinRates) {
   EXPECT_EQ(game.result, shogi::Result::kBlackWins);
 }
 
+TEST_F(DataTools, APsvGameGoesOnWhateverTheOrderOfItsHands) {
+  shogi::Record record(shogi::parse_usi_game("startpos moves 7g7f 3c3d 8h2b+ 3a2b 2g2f"));
+  record.outcome = {shogi::Ending::kResignation, shogi::Result::kBlackWins};
+  std::string bytes;
+  append_game(bytes, to_training_game(record, false), DataFormat::kPsv);
+  bytes[4 * sizeof(shogi::Psv) + 31] ^= '\x81';  // The colours of the two bishops in hand.
+  const DataSummary summary = summarise(write("a.psv", bytes));
+  EXPECT_EQ(summary.games, 1U);
+  EXPECT_EQ(summary.positions, 5U);
+}
+
 TEST_F(DataTools, SortSpillsToFilesAndRemovesThem) {
-  std::vector<std::uint64_t> keys;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> items;
   {
     ExternalSort sort(folder_ / "out", 50'000);
-    for (std::uint64_t i = 0; i < 5000; ++i) sort.add(base::scramble(1, i), std::to_string(i));
+    for (std::uint64_t i = 0; i < 5000; ++i) sort.add(base::scramble(1, i % 2000), std::to_string(i));
     EXPECT_FALSE(std::filesystem::is_empty(folder_.path()));
     sort.drain([&](std::uint64_t key, std::string_view item) {
-      EXPECT_EQ(key, base::scramble(1, std::stoull(std::string(item))));
-      keys.push_back(key);
+      items.emplace_back(key, std::stoull(std::string(item)));
+      EXPECT_EQ(key, base::scramble(1, items.back().second % 2000));
     });
   }
-  EXPECT_EQ(keys.size(), 5000U);
-  EXPECT_TRUE(std::ranges::is_sorted(keys));
+  EXPECT_EQ(items.size(), 5000U);
+  EXPECT_TRUE(std::ranges::is_sorted(items));
   EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
 }
 

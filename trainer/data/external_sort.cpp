@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <numeric>
 #include <random>
 
 #include "base/bytes.h"
@@ -17,6 +18,23 @@ struct Entry {
   std::uint64_t key;
   std::string_view item;
 };
+
+// Dealt out by the key's next bits, into piles of about one entry, which leaves little to compare.
+std::vector<Entry> sorted(const std::vector<Entry>& entries) {
+  const int bits = std::bit_width(entries.size() | 1);
+  const auto pile_of = [&](const Entry& entry) { return entry.key << kBucketBits >> (64 - bits); };
+  std::vector<std::size_t> starts((std::size_t{1} << bits) + 1);
+  for (const Entry& entry : entries) ++starts[pile_of(entry)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Entry> out(entries.size());
+  for (const Entry& entry : entries) out[--starts[pile_of(entry)]] = entry;
+  for (std::size_t i = 1; i < starts.size(); ++i) {
+    if (starts[i] - starts[i - 1] < 2) continue;
+    std::ranges::sort(std::span(out).subspan(starts[i - 1], starts[i] - starts[i - 1]), {},
+                      [](const Entry& entry) { return std::pair(entry.key, entry.item.data()); });
+  }
+  return out;
+}
 
 }  // namespace
 
@@ -56,7 +74,7 @@ void ExternalSort::spill() {
 void ExternalSort::drain(const std::function<void(std::uint64_t, std::string_view)>& visit) {
   std::vector<Entry> entries;
   for (std::size_t i = 0; i < buckets_.size(); ++i) {
-    const std::string bytes = (spilled_ ? base::read_file(path_of(i)) : "") + buckets_[i];
+    const std::string bytes = spilled_ ? base::read_file(path_of(i)) + buckets_[i] : std::move(buckets_[i]);
     if (spilled_) std::filesystem::remove(path_of(i));
     entries.clear();
     for (std::string_view rest = bytes; !rest.empty(); rest.remove_prefix(entries.back().item.size())) {
@@ -64,8 +82,7 @@ void ExternalSort::drain(const std::function<void(std::uint64_t, std::string_vie
       const auto size = base::take_bytes<std::uint32_t>(rest);
       entries.push_back({key, rest.substr(0, size)});
     }
-    std::ranges::stable_sort(entries, {}, &Entry::key);
-    for (const Entry& entry : entries) visit(entry.key, entry.item);
+    for (const Entry& entry : sorted(entries)) visit(entry.key, entry.item);
   }
 }
 

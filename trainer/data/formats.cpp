@@ -5,8 +5,24 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "shogi/game.h"
+#include "shogi/psv.h"
 
 namespace yagura::trainer {
+namespace {
+
+// The record that `bytes` start with, if it is of this position.
+std::optional<shogi::Hcpe> record_of(const shogi::Position& position, std::string_view bytes, DataFormat format) {
+  if (format == DataFormat::kHcpe) {
+    const auto record = base::take_bytes<shogi::Hcpe>(bytes);
+    return record.position == to_hcp(position) ? std::optional(record) : std::nullopt;
+  }
+  const auto record = base::take_bytes<shogi::Psv>(bytes);
+  // Writers differ in the order of the pieces in hand.
+  if (record.position != to_psfen(position) && unpack(record.position) != position) return std::nullopt;
+  return to_hcpe(record, position);
+}
+
+}  // namespace
 
 std::optional<DataFormat> data_format_of(const base::Path& path) {
   const std::string extension = base::extension_of(path);
@@ -78,8 +94,9 @@ void DataReader::next_run(shogi::Hcpe3Game& game) {
     offset_ += record_bytes(format_);
     if (++length == shogi::kMaxGameMoves || offset_ == file_.bytes().size()) break;
     position.play(record.move);
-    record = record_at(offset_);
-    if (record.result() != game.result || record.position != to_hcp(position)) break;
+    const std::optional<shogi::Hcpe> next = record_of(position, file_.bytes().substr(offset_), format_);
+    if (!next || next->result() != game.result) break;
+    record = *next;
     position.require_legal(record.move);
   }
   game.moves.resize(length);
@@ -96,7 +113,7 @@ void append_game(std::string& out, const shogi::Hcpe3Game& game, DataFormat form
   }
   for_each_position(game, [&](const shogi::Position& position, const shogi::Hcpe3Move& move) {
     const shogi::Hcpe record{to_hcp(position), move.eval, move.move, static_cast<std::uint8_t>(game.result), 0};
-    format == DataFormat::kHcpe ? base::append_bytes(out, record) : base::append_bytes(out, to_psv(record));
+    format == DataFormat::kHcpe ? base::append_bytes(out, record) : base::append_bytes(out, to_psv(record, position));
   });
 }
 
