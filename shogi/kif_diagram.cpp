@@ -39,6 +39,10 @@ bool take_japanese_side(std::string_view& text, Color& side) {
   return false;
 }
 
+bool is_diagram_key(std::string_view key) {
+  return key.ends_with("の持駒") || key.ends_with("の持ち駒") || key.ends_with("手合割");
+}
+
 bool DiagramReader::read_line(std::string_view line) {
   if (line.starts_with('|')) {
     read_row(line);
@@ -57,8 +61,7 @@ bool DiagramReader::read_header(std::string_view key, std::string_view value) {
     handicap_ = value;
     return true;
   }
-  if (key.starts_with('_')) return false;  // How the writer keeps a header from meaning this.
-  if (!key.ends_with("の持駒") && !key.ends_with("の持ち駒") && !key.ends_with("手合割")) return false;
+  if (!is_diagram_key(key)) return false;
   // Kept as a mere header, it would leave the position wrong.
   Color side = kBlack;
   if (std::string_view rest = key; !take_japanese_side(rest, side) || !rest.starts_with("の持")) {

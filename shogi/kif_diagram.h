@@ -14,6 +14,9 @@ std::string_view japanese_side(Color side, bool handicap = false);
 // Removes any of those four words from the front of the text. False if it starts with none.
 bool take_japanese_side(std::string_view& text, Color& side);
 
+// Whether a header with this key is taken for a part of the start position.
+bool is_diagram_key(std::string_view key);
+
 class DiagramReader {
  public:
   // These return false for what is no part of a diagram, and throw a base::Error on a part that cannot be read.

@@ -93,18 +93,19 @@ class KifReader {
   }
 
   bool read_header(std::string_view text) {
+    const bool escaped = base::take_prefix(text, kif::kKeyEscape);
     const std::size_t colon = std::min(text.find("："), text.find(':'));
     if (colon == kNowhere) return false;
     const std::string_view key = base::trim(text.substr(0, colon));
     const std::string_view value =
         base::trim(text.substr(colon + (text[colon] == ':' ? 1 : std::string_view("：").size())));
-    if (diagram_.read_header(key, value)) {
+    if (!escaped && diagram_.read_header(key, value)) {
       if (game_) base::fail("a start position follows the moves; a file holds one game");
       return true;
     }
     Color side = kBlack;
     std::string_view rest = key;
-    const bool of_side = take_japanese_side(rest, side);
+    const bool of_side = !escaped && take_japanese_side(rest, side);
     if (of_side && rest.empty()) {
       record_.names[side] = value;
     } else if (of_side && rest == kif::kRatingKey && parse_rating(value)) {

@@ -14,6 +14,8 @@ inline constexpr std::string_view kHeaderKeys[][2] = {
     {"EVENT", "棋戦"},   {"SITE", "場所"}, {"START_TIME", "開始日時"}, {"END_TIME", "終了日時"},
     {"OPENING", "戦型"}, {"NOTE", "備考"}, {"MAX_MOVES", "最大手数"},  {"TIME_LIMIT", "持ち時間"}};
 inline constexpr std::string_view kRatingKey = "レート";  // After the side.
+// Before a key, it makes the line a mere header, where it would have been read as something else.
+inline constexpr std::string_view kKeyEscape = "_";
 inline constexpr std::string_view kPvComment = "*PV=";
 // Starts a line of our own, which others ignore, for an outcome that KIF has no word for: "#ending:move limit:draw".
 inline constexpr std::string_view kExactEnding = "#ending:";

@@ -62,7 +62,8 @@ class KifWriter {
     for (const Header& header : record_.headers) {
       const auto known = std::ranges::find(kif::kHeaderKeys, header.key, [](const auto& pair) { return pair[0]; });
       const std::string key = known == std::end(kif::kHeaderKeys) ? header_key(header.key) : std::string((*known)[1]);
-      out_ += fmt::format("{}{}：{}\n", is_reserved(key) ? "_" : "", key, base::one_line(header.value));
+      out_ += fmt::format("{}{}：{}\n", is_reserved(key, header.value) ? kif::kKeyEscape : "", key,
+                          base::one_line(header.value));
     }
     out_ += write_diagram(record_.start);
     for (const Color side : {kBlack, kWhite}) {
@@ -75,11 +76,12 @@ class KifWriter {
   }
 
   // Whether a line that started with this key would be read as something other than a header.
-  static bool is_reserved(std::string_view key) {
+  static bool is_reserved(std::string_view key, std::string_view value) {
+    if (is_diagram_key(key)) return true;
     Color side = kBlack;
-    if (take_japanese_side(key, side)) return key.empty() || key.starts_with("の持");
+    if (take_japanese_side(key, side)) return key.empty() || (key == kif::kRatingKey && parse_rating(value));
     return key.find_first_of("#*&|+0123456789") == 0 || starts_with_side_mark(key) || key.starts_with("まで") ||
-           key == "変化" || key == "手合割" || key.starts_with("手数-") || key.starts_with("手数＝") ||
+           key == "変化" || key.starts_with(kif::kKeyEscape) || key.starts_with("手数-") || key.starts_with("手数＝") ||
            key.starts_with("９") || key.starts_with("\uFEFF");
   }
 

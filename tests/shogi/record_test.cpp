@@ -231,5 +231,12 @@ TEST(Notations, EveryLegalMoveReadsBack) {
   }
 }
 
+TEST(Kif, HeadersThatLookLikeSomethingElseKeepTheirKeys) {
+  Record record;
+  record.headers = {{"手合割", "香落ち"}, {"前の手合割", "a"}, {"先手", "a"},
+                    {"先手レート", "5"},  {"1", "a"},          {"_a", "a"}};
+  EXPECT_EQ(parse_records(format_record(record, RecordFormat::kKif), RecordFormat::kKif).at(0), record);
+}
+
 }  // namespace
 }  // namespace yagura::shogi
