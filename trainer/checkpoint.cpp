@@ -22,7 +22,6 @@ Checkpoint parse_checkpoint(std::string_view bytes) {
   if (file.metadata[kVersionKey] != kVersion) base::fail("written by a later Yagura; upgrade to resume this run");
   Checkpoint checkpoint;
   parse_run_state(file.metadata[kStateKey], checkpoint.run, checkpoint.learner.verdict);
-  if (checkpoint.run.step < 0) base::fail("the run's state is damaged: its step is negative");
   for (const auto& [prefix, group] : kGroups) {
     for (auto& [name, tensor] : file.tensors) {
       if (!name.starts_with(prefix)) continue;

@@ -1,7 +1,10 @@
 // All of the trainer's JSON, since the library is slow to compile.
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/error.h"
 #include "trainer/checkpoint.h"
@@ -85,18 +88,42 @@ Json write(Record record) {
   return json;
 }
 
-// A missing key keeps its default, so that files outlive the addition of fields.
-template <class Record>
-Record read(const Json& json) {
-  Record record;
-  fields(record, [&]<class T>(const std::string& key, T& value) {
-    if (!json.contains(key)) return;
-    if constexpr (std::is_same_v<T, std::optional<double>>) {
-      value = json[key].get<double>();
-    } else {
-      json[key].get_to(value);
+// The ordered kind copies its members as it grows, which deep nesting turns into a stack overflow.
+using ReadJson = nlohmann::json;
+
+// False if the type cannot hold the value. What was measured in a step that overflowed is stored as null.
+template <class T>
+bool read_value(const ReadJson& json, T& value, bool measured) {
+  if constexpr (std::is_same_v<T, std::optional<double>>) {
+    return read_value(json, value.emplace(), measured);
+  } else if constexpr (std::is_array_v<T>) {
+    bool fits = json.size() == std::size(value);
+    for (std::size_t i = 0; fits && i < json.size(); ++i) fits = read_value(json.at(i), value[i], measured);
+    return fits;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    value = measured && json.is_null() ? std::numeric_limits<T>::quiet_NaN() : json.get<T>();
+    return !std::isinf(value);
+  } else {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {  // None of ours is negative.
+      if (!json.is_number_unsigned() || !std::in_range<T>(json.get<std::uint64_t>())) return false;
     }
+    json.get_to(value);
+    return true;
+  }
+}
+
+// A missing key keeps its default, so that files outlive the addition of fields. An unknown one may be a damaged one.
+template <class Record>
+Record read(const ReadJson& json) {
+  constexpr bool kMeasured = std::is_same_v<Record, Metrics> || std::is_same_v<Record, RunState>;
+  std::size_t unknown = json.get_ref<const ReadJson::object_t&>().size();
+  Record record;
+  fields(record, [&](const std::string& key, auto& value) {
+    if (!json.contains(key)) return;
+    --unknown;
+    if (!read_value(json[key], value, kMeasured)) base::fail("its {} is impossible", key);
   });
+  if (unknown > 0) base::fail("it has a field that this Yagura does not know");
   return record;
 }
 
@@ -135,12 +162,20 @@ std::string to_json(const RunState& run, const ops::Verdict& verdict) {
 
 void parse_run_state(const std::string& json, RunState& run, ops::Verdict& verdict) {
   try {
-    const Json root = Json::parse(json);
+    ReadJson root = ReadJson::parse(json);
+    const auto take = [&](const char* key) {
+      ReadJson part = std::move(root.at(key));
+      root.erase(key);
+      return part;
+    };
+    const ReadJson settings = take("settings");
+    const ReadJson history = take("history");
+    verdict = read<ops::Verdict>(take("verdict"));
+    if (verdict.loss_scale < 1) base::fail("its loss_scale is impossible");
     run = read<RunState>(root);
-    run.settings = read<Settings>(root.at("settings"));
-    verdict = read<ops::Verdict>(root.at("verdict"));
-    for (const Json& line : root.at("history")) run.history.push_back(read<Metrics>(line));
-  } catch (const Json::exception& error) {
+    run.settings = read<Settings>(settings);
+    for (const ReadJson& line : history) run.history.push_back(read<Metrics>(line));
+  } catch (const std::exception& error) {
     base::fail("the run's state is damaged: {}", error.what());
   }
 }
