@@ -75,42 +75,42 @@ Move turned(Move move) {
   return {from, relative_square(kWhite, move.to()), move.promotes()};
 }
 
+// Calls on_sfen(what follows the word `sfen`) or on_move(entry) for each line, and puts the line's place in any error.
+void scan(const base::Path& path, std::string_view text, const auto& on_sfen, const auto& on_move) {
+  if (text.empty()) base::fail("{}: the book is an empty file", path.string());
+  if (base::is_utf16(text)) base::fail("{}: the book is in UTF-16; save it as UTF-8", path.string());
+  base::take_prefix(text, "\xEF\xBB\xBF");
+  bool started = false;
+  for (std::uint64_t number = 1; !text.empty(); ++number) try {
+      const std::string_view line = take_statement(text);
+      if (std::string_view rest = line; base::take_word(rest) == "sfen") {
+        started = true;
+        on_sfen(rest);
+      } else if (const std::optional<BookMove> entry = parse_move(line); entry && started) {
+        on_move(*entry);
+      } else if (!line.empty()) {
+        base::fail("expected {} of a YaneuraOu book, not \"{}\"",
+                   started ? "a move or an sfen line" : "the first sfen line", base::excerpt(line));
+      }
+    } catch (const base::Error& error) {
+      base::fail("{}:{}: {}", path.string(), number, error.what());
+    }
+}
+
+void add_if_legal(const Position& position, BookMove entry, std::vector<BookMove>& moves) {
+  if (!position.is_legal(entry.move) || std::ranges::count(moves, entry.move, &BookMove::move) > 0) return;
+  if (!position.after(entry.move).is_legal(entry.reply)) entry.reply = kNoMove;
+  moves.push_back(entry);
+}
+
 }  // namespace
 
-Book::Book(const base::Path& path) : path_(path), file_(path) {
-  std::string_view text = file_.bytes();
-  if (text.empty()) base::fail("{}: the book is an empty file", path.string());
-  if (base::is_utf16(text)) {
-    base::fail("{}: the book is in UTF-16; save it as UTF-8", path.string());
-  }
-  base::take_prefix(text, "\xEF\xBB\xBF");
-  for (std::uint64_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = take_statement(text);
-    std::string_view rest = line;
-    if (base::take_word(rest) == "sfen") {
-      index_.push_back({key_of(rest), static_cast<std::uint64_t>(rest.data() - file_.bytes().data())});
-    } else if (!line.empty() && (index_.empty() || !parse_move(line))) {
-      base::fail("{}:{}: expected {} of a YaneuraOu book, not \"{}\"", path.string(), number,
-                 index_.empty() ? "the first sfen line" : "a move or an sfen line", base::excerpt(line));
-    }
-  }
+Book::Book(const base::Path& path) : file_(path) {
+  const auto add = [&](std::string_view sfen) {
+    index_.push_back({key_of(sfen), static_cast<std::uint64_t>(sfen.data() - file_.bytes().data())});
+  };
+  scan(path, file_.bytes(), add, [](const BookMove&) {});
   std::ranges::sort(index_);
-}
-
-void Book::for_each_position(const std::function<void(const Position&)>& visit) const {
-  std::vector<Place> places = index_;
-  std::ranges::sort(places, {}, &Place::offset);
-  for (const Place& place : places) visit(position_at(place.offset));
-}
-
-Position Book::position_at(std::uint64_t offset) const {
-  std::string_view text = file_.bytes().substr(offset);
-  const std::string_view sfen = take_statement(text);
-  try {
-    return parse_sfen(sfen);
-  } catch (const base::Error& error) {
-    base::fail("{}: sfen {}: {}", path_.string(), base::excerpt(sfen), error.what());
-  }
 }
 
 std::vector<BookMove> Book::listed(const Position& position) const {
@@ -123,11 +123,9 @@ std::vector<BookMove> Book::listed(const Position& position) const {
     while (!text.empty()) {
       const std::string_view line = take_statement(text);
       if (line.empty()) continue;
-      std::optional<BookMove> entry = parse_move(line);
+      const std::optional<BookMove> entry = parse_move(line);
       if (!entry) break;  // The next position.
-      if (!position.is_legal(entry->move) || std::ranges::count(moves, entry->move, &BookMove::move) > 0) continue;
-      if (!position.after(entry->move).is_legal(entry->reply)) entry->reply = kNoMove;
-      moves.push_back(*entry);
+      add_if_legal(position, *entry, moves);
     }
   }
   return moves;
@@ -142,6 +140,15 @@ std::vector<BookMove> Book::probe(const Position& position) const {
     entry.reply = turned(entry.reply);
   }
   return moves;
+}
+
+void read_book(const base::Path& path, const std::function<std::vector<BookMove>&(const Position&)>& moves_of) {
+  Position position;
+  std::vector<BookMove>* moves = nullptr;
+  scan(
+      path, base::MappedFile(path).bytes(),
+      [&](std::string_view sfen) { moves = &moves_of(position = parse_sfen(sfen)); },
+      [&](const BookMove& entry) { add_if_legal(position, entry, *moves); });
 }
 
 BookMove choose_book_move(const std::vector<BookMove>& moves, int eval_margin, std::uint64_t random) {

@@ -31,8 +31,6 @@ class Book {
   explicit Book(const base::Path& path);
 
   std::size_t size() const { return index_.size(); }
-  // In the order of the file.
-  void for_each_position(const std::function<void(const shogi::Position&)>& visit) const;
 
   // The legal moves listed for this very position, in the file's order.
   std::vector<BookMove> listed(const shogi::Position& position) const;
@@ -46,12 +44,13 @@ class Book {
     auto operator<=>(const Place&) const = default;
   };
 
-  shogi::Position position_at(std::uint64_t offset) const;
-
-  base::Path path_;
   base::MappedFile file_;
   std::vector<Place> index_;
 };
+
+// Reads a whole book in one pass, and throws as Book does. Each position's legal moves are added to the list that
+// `moves_of` gives for it.
+void read_book(const base::Path& path, const std::function<std::vector<BookMove>&(const shogi::Position&)>& moves_of);
 
 // One of the moves within `eval_margin` of the best eval, with a chance in proportion to its count. `random` is any
 // 64 random bits. `moves` must not be empty.

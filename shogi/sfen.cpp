@@ -13,13 +13,16 @@ constexpr int kMaxMoveNumber = 1'000'000;
 
 char letter_of(Color side, Kind kind) { return kLetters[side][kind - 1]; }
 
-Piece piece_of(char letter) {
+constexpr auto kPieceOfLetter = [] {
+  std::array<Piece, 256> pieces{};
   for (const Color side : {kBlack, kWhite}) {
-    const std::size_t index = kLetters[side].find(letter);
-    if (index != std::string_view::npos) return make_piece(side, static_cast<Kind>(index + 1));
+    for (int kind = kPawn; kind <= kKing; ++kind)
+      pieces[kLetters[side][kind - 1]] = make_piece(side, static_cast<Kind>(kind));
   }
-  return kNoPiece;
-}
+  return pieces;
+}();
+
+Piece piece_of(unsigned char letter) { return kPieceOfLetter[letter]; }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -102,18 +105,22 @@ bool take_keyword(std::string_view& text, std::string_view keyword) {
   return true;
 }
 
-void append_rank(std::string& text, const Position& position, int rank) {
+// Each character is written, and kept only if it belongs: branches on a board's squares cannot be predicted.
+char* write_rank(char* out, const Position& position, int rank) {
+  int empty = 0;
   for (int file = 8; file >= 0; --file) {
     const Piece piece = position.piece_on(make_square(file, rank));
-    if (piece != kNoPiece) {
-      if (is_promoted(kind_of(piece))) text += '+';
-      text += letter_of(color_of(piece), unpromoted(kind_of(piece)));
-    } else if (file < 8 && is_digit(text.back())) {
-      ++text.back();
-    } else {
-      text += '1';
-    }
+    const int occupied = piece != kNoPiece ? 1 : 0;
+    *out = static_cast<char>('0' + empty);
+    out += occupied & (empty > 0 ? 1 : 0);
+    *out = '+';
+    out += is_promoted(kind_of(piece)) ? 1 : 0;
+    *out = kLetters[color_of(piece)][(piece - 1) & 7];
+    out += occupied;
+    empty = (empty + 1) * (1 - occupied);
   }
+  *out = static_cast<char>('0' + empty);
+  return out + (empty > 0 ? 1 : 0);
 }
 
 }  // namespace
@@ -161,21 +168,24 @@ Move parse_usi_move(const Position& position, std::string_view text) {
 }
 
 std::string to_sfen(const Position& position) {
-  std::string text;
+  char text[256];  // A board takes at most 124 characters, the hands 30 and a number 11.
+  char* out = text;
   for (int rank = 0; rank < 9; ++rank) {
-    if (rank > 0) text += '/';
-    append_rank(text, position, rank);
+    out = write_rank(out, position, rank);
+    *out++ = rank < 8 ? '/' : ' ';
   }
-  text += position.side_to_move() == kBlack ? " b " : " w ";
+  out = std::copy_n(position.side_to_move() == kBlack ? "b " : "w ", 2, out);
   for (const Color side : {kBlack, kWhite}) {
     for (int i = 6; i >= 0; --i) {
       const int count = position.hand(side).count(kHandKinds[i]);
-      if (count > 1) text += std::to_string(count);
-      if (count > 0) text += letter_of(side, kHandKinds[i]);
+      if (count > 1) out = std::to_chars(out, out + 2, count).ptr;
+      *out = letter_of(side, kHandKinds[i]);
+      out += count > 0 ? 1 : 0;
     }
   }
-  if (text.back() == ' ') text += '-';
-  return fmt::format("{} {}", text, position.move_number());
+  if (out[-1] == ' ') *out++ = '-';
+  *out++ = ' ';
+  return {text, std::to_chars(out, std::end(text), position.move_number()).ptr};
 }
 
 Position parse_sfen(std::string_view sfen) {

@@ -1,9 +1,10 @@
 #include "play/book/draft.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "shogi/sfen.h"
 
@@ -11,29 +12,42 @@ namespace yagura::play {
 
 using search::BookMove;
 
-namespace {
-
-std::string without_number(const shogi::Position& position) {
-  std::string sfen = to_sfen(position);
-  sfen.erase(sfen.rfind(' '));
-  return sfen;
+BookDraft::BookDraft(const base::Path& path) {
+  search::read_book(path,
+                    [this](const shogi::Position& position) -> std::vector<BookMove>& { return moves(position); });
 }
 
-}  // namespace
+std::size_t BookDraft::size() const {
+  return std::ranges::count_if(pages_, [](const Page& page) { return !page.moves.empty(); });
+}
 
-BookDraft::BookDraft(const search::Book& book) {
-  book.for_each_position([&](const shogi::Position& position) { moves(position) = book.listed(position); });
+BookDraft::Slot& BookDraft::slot_of(std::uint64_t key) {
+  for (std::uint64_t i = key;; ++i) {
+    Slot& slot = slots_[i & (slots_.size() - 1)];
+    if (slot.pages == 0 || slot.key == key) return slot;
+  }
 }
 
 std::vector<BookMove>& BookDraft::moves(const shogi::Position& position) {
-  Page& page = pages_.try_emplace(without_number(position), Page{position.move_number()}).first->second;
-  page.move_number = std::min(page.move_number, position.move_number());
-  return page.moves;
+  if (Page* page = find(position)) {
+    page->move_number = std::min(page->move_number, position.move_number());
+    return page->moves;
+  }
+  std::string sfen = to_sfen(position);
+  sfen.erase(sfen.rfind(' '));
+  pages_.push_back({pages_.size(), std::move(sfen), position.move_number()});
+  if (2 * pages_.size() > slots_.size()) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.pages > 0) slot_of(slot.key) = slot;
+    }
+  }
+  slot_of(position.key()) = {position.key(), pages_.size()};
+  return pages_.back().moves;
 }
 
-std::vector<BookMove>* BookDraft::find(const shogi::Position& position) {
-  const auto page = pages_.find(without_number(position));
-  return page == pages_.end() ? nullptr : &page->second.moves;
+BookDraft::Page* BookDraft::find(const shogi::Position& position) {
+  const std::size_t pages = slot_of(position.key()).pages;
+  return pages == 0 ? nullptr : &pages_[pages - 1];
 }
 
 void BookDraft::add_game(const shogi::Game& game, int last_move_number) {
@@ -52,24 +66,29 @@ void BookDraft::add_game(const shogi::Game& game, int last_move_number) {
 }
 
 void BookDraft::prune(std::uint64_t least_count) {
-  for (auto& [sfen, page] : pages_)
-    std::erase_if(page.moves, [&](const BookMove& entry) { return entry.count < least_count; });
-  std::erase_if(pages_, [](const auto& page) { return page.second.moves.empty(); });
+  for (Page& page : pages_) std::erase_if(page.moves, [&](const BookMove& entry) { return entry.count < least_count; });
 }
 
 void BookDraft::write(const base::Path& path) const {
+  std::vector<const Page*> sorted;
+  for (const Page& page : pages_) {
+    if (!page.moves.empty()) sorted.push_back(&page);
+  }
+  std::ranges::stable_sort(sorted, {}, &Page::sfen);
   base::AtomicFile file(path);
   file.write("#YANEURAOU-DB2016 1.00\n");
-  for (const auto& [sfen, page] : pages_) {
-    if (page.moves.empty()) continue;
-    file.write(fmt::format("sfen {} {}\n", sfen, page.move_number));
-    std::vector<BookMove> moves = page.moves;
+  std::vector<BookMove> moves;
+  for (const Page* page : sorted) {
+    fmt::memory_buffer text;
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("sfen {} {}\n"), page->sfen, page->move_number);
+    moves = page->moves;
     std::ranges::stable_sort(moves, std::greater(),
                              [](const BookMove& entry) { return std::tuple(entry.eval, entry.count); });
     for (const BookMove& entry : moves) {
-      file.write(fmt::format("{} {} {} {} {}\n", to_usi(entry.move), to_usi(entry.reply), entry.eval, entry.depth,
-                             entry.count));
+      fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {} {} {} {}\n"), to_usi(entry.move), to_usi(entry.reply),
+                     entry.eval, entry.depth, entry.count);
     }
+    file.write({text.data(), text.size()});
   }
   file.commit();
 }

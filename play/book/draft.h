@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -12,29 +12,42 @@ namespace yagura::play {
 // A book in memory, while it is being made.
 class BookDraft {
  public:
-  BookDraft() = default;
-  explicit BookDraft(const search::Book& book);
+  struct Page {
+    std::size_t number;  // Counts up from 0, in the order of adding.
+    std::string sfen;    // Without the move number.
+    int move_number;     // The lowest at which the position has been met.
+    std::vector<search::BookMove> moves;
+  };
 
-  std::size_t size() const { return pages_.size(); }
+  BookDraft() = default;
+  explicit BookDraft(const base::Path& path);
+
+  std::size_t pages() const { return pages_.size(); }
+  // Those that have moves.
+  std::size_t size() const;
   // Empty at first, for a position that is new.
   std::vector<search::BookMove>& moves(const shogi::Position& position);
   // Null for a position that is not in the book.
-  std::vector<search::BookMove>* find(const shogi::Position& position);
+  Page* find(const shogi::Position& position);
 
   // Counts the game's moves up to the one of that number.
   void add_game(const shogi::Game& game, int last_move_number);
-  // Forgets moves played fewer times than this, and positions that are left with none.
+  // Forgets moves played fewer times than this.
   void prune(std::uint64_t least_count);
   // In YaneuraOu's format and order, so that its binary search works.
   void write(const base::Path& path) const;
 
  private:
-  struct Page {
-    int move_number;  // The lowest at which the position has been met.
-    std::vector<search::BookMove> moves;
+  struct Slot {
+    std::uint64_t key = 0;
+    std::size_t pages = 0;  // Up to and including its own; 0 if the slot is free.
   };
 
-  std::map<std::string, Page> pages_;  // By SFEN without the move number.
+  Slot& slot_of(std::uint64_t key);
+
+  std::deque<Page> pages_;  // A book that was read is nearly in the order of writing.
+  std::vector<Slot> slots_ =
+      std::vector<Slot>(2);  // Open addressing, at most half full: a look-up misses the cache once.
 };
 
 }  // namespace yagura::play

@@ -4,7 +4,6 @@
 #include <deque>
 #include <map>
 #include <ranges>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -64,20 +63,21 @@ void evaluate(search::Searcher& searcher, const shogi::Game& game, const BookExt
 void back_up_evals(BookDraft& book, const shogi::Position& start) {
   // Breadth first, so that read backwards, the links out of a position come before those into it.
   std::vector<std::pair<BookMove*, const std::vector<BookMove>*>> links;
-  std::unordered_map<std::uint64_t, int> plies{{start.key(), 0}};
-  std::deque<shogi::Position> queue;
-  if (book.find(start) != nullptr) queue.push_back(start);
-  for (; !queue.empty(); queue.pop_front()) {
-    const shogi::Position& position = queue.front();
-    const int next_ply = plies[position.key()] + 1;
-    std::vector<BookMove>& moves = *book.find(position);
-    for (BookMove& entry : moves) {
-      const shogi::Position next = position.after(entry.move);
-      const std::vector<BookMove>* replies = book.find(next);
-      if (replies == nullptr) continue;
-      const auto [ply, is_new] = plies.try_emplace(next.key(), next_ply);
-      if (is_new) queue.push_back(next);
-      if (ply->second == next_ply && has_evals(moves) && has_evals(*replies)) links.emplace_back(&entry, replies);
+  std::vector<int> plies(book.pages());  // By page: 1 for `start`, and 0 until it is reached.
+  std::deque<std::pair<shogi::Position, BookDraft::Page*>> queue;
+  const auto reach = [&](const shogi::Position& position, int ply) {
+    BookDraft::Page* page = book.find(position);
+    if (page != nullptr && plies[page->number] == 0) {
+      plies[page->number] = ply;
+      queue.emplace_back(position, page);
+    }
+    return page != nullptr && plies[page->number] == ply ? page : nullptr;
+  };
+  for (reach(start, 1); !queue.empty(); queue.pop_front()) {
+    const auto& [position, page] = queue.front();
+    for (BookMove& entry : page->moves) {
+      const BookDraft::Page* next = reach(position.after(entry.move), plies[page->number] + 1);
+      if (next != nullptr && has_evals(page->moves) && has_evals(next->moves)) links.emplace_back(&entry, &next->moves);
     }
   }
   for (const auto& [entry, replies] : std::views::reverse(links)) {

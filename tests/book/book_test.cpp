@@ -107,9 +107,17 @@ TEST_F(BookTest, ADraftSurvivesTheTripThroughAFile) {
   play::BookDraft draft;
   for (unsigned seed = 0; seed < 20; ++seed) draft.add_game(tests::random_game(seed, 80), 80);
   draft.write(path);
-  play::BookDraft(Book(path)).write(folder / "again.db");
+  play::BookDraft(path).write(folder / "again.db");
   EXPECT_EQ(Book(path).size(), draft.size());
   EXPECT_EQ(base::read_file(folder / "again.db"), base::read_file(path));
+}
+
+TEST_F(BookTest, ADraftJoinsTheEntriesOfAPositionAndNamesAnImpossibleOne) {
+  const std::string text = kStartLine + "7g7f 7f7e 5\n7g7e\n" + kStartLine + "7g7f none 9\n2g2f\n";
+  base::write_file(path, text);
+  EXPECT_EQ(play::BookDraft(path).moves(Position()), (Moves{entry("7g7f", "none", 5), entry("2g2f", "none")}));
+  base::write_file(path, text + "sfen 9/9 b -\n");
+  EXPECT_TRUE(fails_with([&] { play::BookDraft{path}; }, ".db:7: impossible SFEN"));
 }
 
 TEST(ExtendBook, GivesEvalsToListedMovesAddsItsOwnAndGoesOnFromThere) {
@@ -127,9 +135,9 @@ TEST(ExtendBook, GivesEvalsToListedMovesAddsItsOwnAndGoesOnFromThere) {
   ASSERT_EQ(draft.moves(Position()).size(), first.size());
   int followed = 0;
   for (const BookMove& move : draft.moves(Position())) {
-    const Moves* replies = draft.find(Position().after(move.move));
-    if (replies == nullptr) continue;
-    EXPECT_EQ(move.eval, -std::ranges::max(*replies, {}, &BookMove::eval).eval);
+    const auto* next = draft.find(Position().after(move.move));
+    if (next == nullptr) continue;
+    EXPECT_EQ(move.eval, -std::ranges::max(next->moves, {}, &BookMove::eval).eval);
     ++followed;
   }
   EXPECT_GT(followed, 0);

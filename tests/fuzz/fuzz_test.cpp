@@ -1,6 +1,7 @@
 // Every parser, with seeds from our own writers. Reading may throw a base::Error and nothing else, and what has been
 // read must write and read back the same. The suite tries seeded mutations; scripts/fuzz gives the table to libFuzzer.
 
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <stdexcept>
@@ -16,6 +17,7 @@
 #include "shogi/sfen.h"
 #include "tests/shogi/random_play.h"
 #include "tests/support/support.h"
+#include "trainer/checkpoint.h"
 #include "trainer/data/formats.h"
 #include "trainer/data/games.h"
 #include "weights/network.h"
@@ -68,13 +70,12 @@ Record seed_record(unsigned seed) {
   return record;
 }
 
-// Writers may add or drop blanks, and put _ in a key, to keep text from being read as something else.
+// Writers may add or drop blanks to keep text from being read as something else.
 Record without_padding(Record record, bool times) {
   const auto strip = [](std::string& text) {
     const std::string line = base::one_line(text);
     text.clear();
     for (std::string_view rest = line; !rest.empty();) text += base::take_word(rest);
-    std::erase(text, '_');
   };
   const auto strip_line = [&](Line& line) {
     strip(line.closing_comment);
@@ -193,13 +194,16 @@ struct Book {
   }
 
   static play::BookDraft read(std::string_view bytes) {
-    const search::Book book(scratch("read.db", bytes));
-    book.for_each_position([&](const Position& position) {
+    const base::Path path = scratch("read.db", bytes);
+    const search::Book book(path);
+    play::BookDraft draft;
+    search::read_book(path, [&](const Position& position) -> std::vector<search::BookMove>& {
       const std::vector<search::BookMove> moves = book.probe(position);
       require(moves.empty() || position.is_legal(choose_book_move(moves, 30, position.key()).move),
               "an illegal book move");
+      return draft.moves(position);
     });
-    return play::BookDraft(book);
+    return draft;
   }
 
   static bool run(std::string_view bytes) {
@@ -228,6 +232,30 @@ struct Safetensors {
   static bool run(std::string_view bytes) {
     return accepts([&] { return written(weights::parse_safetensors(bytes)); },
                    [](const std::string& out) { require(written(weights::parse_safetensors(out)) == out, out); });
+  }
+};
+
+// The JSON in a checkpoint.
+struct RunState {
+  static std::string seed(unsigned seed) {
+    trainer::RunState run{
+        .settings = {.data = {"棋譜.hcpe"}, .net = "1x1"}, .data_fingerprint = ~std::uint64_t{seed}, .step = seed};
+    // A run outlives a step that overflows, and keeps what it measured then.
+    const double measured = seed % 2 == 0 ? 0.5 : std::nan("");
+    run.scores.sums[0] = measured;
+    run.history.resize(seed % 3, {.gradient_norm = measured, .train = {.policy_loss = measured}});
+    return to_json(run, {});
+  }
+
+  static std::string rewritten(std::string_view text) {
+    trainer::Checkpoint read;
+    parse_run_state(std::string(text), read.run, read.learner.verdict);
+    return to_json(read.run, read.learner.verdict);
+  }
+
+  static bool run(std::string_view text) {
+    return accepts([&] { return rewritten(text); },
+                   [](const std::string& out) { require(rewritten(out) == out, out); });
   }
 };
 
@@ -276,6 +304,7 @@ constexpr Target kTargets[] = {target<Records<RecordFormat::kCsa>>("csa"),
                                target<Data<DataFormat::kPsv>>("psv"),
                                target<Book>("book"),
                                target<Safetensors>("safetensors"),
+                               target<RunState>("checkpoint"),
                                target<Network<false>>("network"),
                                target<Network<true>>("onnx")};
 
@@ -335,6 +364,26 @@ TEST_P(Parser, RefusesDamagedInputOrReadsItBack) {
   }
   EXPECT_GT(accepted, 0);
   EXPECT_LT(accepted, kRounds);
+}
+
+TEST(RunState, RefusesWhatWouldResumeAsAnotherRun) {
+  const std::string sound = RunState::seed(1);
+  EXPECT_EQ(RunState::rewritten(sound), sound);
+  const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
+  for (const auto& [from, to] :
+       std::vector<std::pair<std::string, std::string>>{{"\"batch\"", "\"batci\""},
+                                                        {":1024", ":4294967297"},
+                                                        {":1024", ":1e300"},
+                                                        {":1024", ":10.4"},
+                                                        {":0.9", ":null"},
+                                                        {":0.9", ":" + deep},
+                                                        {"\"seed\":1", "\"seed\":-1"},
+                                                        {"\"loss_scale\":", "\"loss_scale\":-"},
+                                                        {"\"history\":[", "\"history\":[5,"}}) {
+    std::string text = sound;
+    text.replace(text.find(from), from.size(), to);
+    EXPECT_TRUE(fails_with([&] { RunState::rewritten(text); }, "damaged")) << base::excerpt(to);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Fuzz, Parser, testing::Range(std::size_t{0}, std::size(kTargets)),

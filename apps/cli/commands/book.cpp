@@ -78,7 +78,7 @@ void build(const Build& settings) {
 
 void extend(const Extend& settings) {
   base::check_output(settings.output.path, {&settings.input, settings.input.empty() ? 0U : 1U}, settings.output.force);
-  play::BookDraft book = settings.input.empty() ? play::BookDraft() : play::BookDraft(search::Book(settings.input));
+  play::BookDraft book = settings.input.empty() ? play::BookDraft() : play::BookDraft(settings.input);
   play::BookExtension extension = settings.extension;
   extension.root = shogi::parse_usi_game(settings.root);
   const auto evaluator = runtime::open_evaluator(settings.model, settings.device);
@@ -91,7 +91,6 @@ void extend(const Extend& settings) {
     saved = std::chrono::steady_clock::now();
   });
   progress.clear();
-  book.prune(0);
   book.write(settings.output.path);
   fmt::print(
       fmt::runtime(settings.output.json ? "{{\"positions\":{},\"searched\":{}}}\n" : "{} positions, {} searched\n"),
