@@ -23,6 +23,9 @@ void check(const Settings& settings) {
   require(!settings.data.empty(), "name the files to train on, such as data/train.hcpe, or a run to --resume");
   require(settings.epochs > 0 && settings.epochs <= 1e6, "the epochs must be above 0, and at most a million");
   require(settings.batch >= 1, "the batch must have a position");
+  for (const double share : {settings.warmup, settings.average, settings.momentum}) {
+    require(share >= 0 && share <= 1, "the warm-up, the average and the momentum must be from 0 to 1");
+  }
   require(settings.accumulate <= settings.batch, "a step cannot have more parts than positions");
   require(settings.optimizer == "sgd" || settings.optimizer == "muon", "the optimizer must be sgd or muon");
   require(settings.value_loss == "cross-entropy" || settings.value_loss == "squared-error",
