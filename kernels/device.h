@@ -129,6 +129,7 @@ struct Extent {
 constexpr int kMostSharedBytes = 99 * 1024;
 constexpr int kMostHopperSharedBytes = 227 * 1024;
 constexpr int kHopperCapability = 90;
+constexpr int kMostClusterBlocks = 16;
 
 struct LaunchShape {
   Extent blocks;

@@ -3,6 +3,7 @@
 // The wrappers for sm_90a alone. See kernels/ptx.h.
 
 #include "kernels/ptx.h"
+#include "kernels/tile_map.h"
 
 namespace yagura::kernels {
 
@@ -73,6 +74,17 @@ class PhaseBarrier {
         "r"(shared_address(shared)), "r"(bytes), "r"(address_in_block(rank, this))
         : "memory");
   }
+  // Likewise, with a whole tile from a tensor.
+  template <class Tile>
+  YAGURA_DEVICE void copy_in(Tile& tile, const TileMap& map, TileIndex at) {
+    asm volatile(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%2], %3;\n"
+        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%4, %5, %6, %7}], "
+        "[%2];" ::"r"(shared_address(&tile)),
+        "l"(&map), "r"(shared_address(this)), "n"(sizeof(Tile)), "r"(at.channel), "r"(at.item), "r"(at.rank),
+        "r"(at.file)
+        : "memory");
+  }
   // Waits until the open phase no longer has this parity.
   YAGURA_DEVICE void wait(int parity) {
     asm volatile(
@@ -85,6 +97,28 @@ class PhaseBarrier {
  private:
   std::uint64_t state_;
 };
+
+// ---- Tiles on their way out
+
+// With g = lane / 4 and t = lane % 4, each argument is columns 2t and 2t + 1 of row g of a matrix. Lane l < 16 names
+// where column l % 8 of matrix l / 8 goes, as 16 bytes. All 32 lanes must call it.
+YAGURA_DEVICE void store_transposed(SharedAddress column, Half2 first, Half2 second) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};" ::"r"(column), "r"(first), "r"(second)
+               : "memory");
+}
+
+// Starts to copy a tile into a tensor, or to add it there.
+YAGURA_DEVICE void copy_out(const TileMap& map, TileIndex at, const void* tile, bool add = false) {
+  asm volatile(
+      "{\n.reg .pred adds;\nsetp.ne.s32 adds, %6, 0;\n"
+      "@adds cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.bulk_group [%0, {%2, %3, %4, %5}], [%1];\n"
+      "@!adds cp.async.bulk.tensor.4d.global.shared::cta.bulk_group [%0, {%2, %3, %4, %5}], [%1];\n"
+      "cp.async.bulk.commit_group;\n}" ::"l"(&map),
+      "r"(shared_address(tile)), "r"(at.channel), "r"(at.item), "r"(at.rank), "r"(at.file), "r"(int{add})
+      : "memory");
+}
+// Those that this thread has sent. It must do so before it ends.
+YAGURA_DEVICE void wait_until_tiles_are_read() { asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory"); }
 
 // ---- Tensor cores. All four warps of a warpgroup must call these.
 
@@ -108,6 +142,13 @@ YAGURA_DEVICE MatrixDescriptor describe_matrix(SharedAddress start, int to_other
   return (start & 0x3FFFF) >> 4 | to_other_half >> 4 << 16 | static_cast<std::uint64_t>(to_next_rows >> 4) << 32;
 }
 
+// The same for the rows of a tile, of which a product takes 32 bytes. Transposed, it takes all of 16 rows, and finds
+// further channels `to_more_channels` on.
+YAGURA_DEVICE MatrixDescriptor describe_tile(SharedAddress start, int to_more_channels = 16) {
+  return describe_matrix(start, to_more_channels, kSwizzleBytes) | MatrixDescriptor{1} << 62;
+}
+enum class Factors { kPlain, kTransposed };
+
 constexpr int kMostProductColumns = 256;
 template <int kCount>
 struct ProductColumns {};
@@ -123,6 +164,7 @@ struct ProductColumns {};
 #define YAGURA_SUMS_160(first, each) YAGURA_SUMS_144(first, each) each(72, 73, 74, 75, 76, 77, 78, 79)
 #define YAGURA_SUMS_176(first, each) YAGURA_SUMS_160(first, each) each(80, 81, 82, 83, 84, 85, 86, 87)
 #define YAGURA_SUMS_192(first, each) YAGURA_SUMS_176(first, each) each(88, 89, 90, 91, 92, 93, 94, 95)
+#define YAGURA_SUMS_208(first, each) YAGURA_SUMS_192(first, each) each(96, 97, 98, 99, 100, 101, 102, 103)
 #define YAGURA_NAMES(a, b, c, d, e, f, g, h) "%" #a ", %" #b ", %" #c ", %" #d ", %" #e ", %" #f ", %" #g ", %" #h
 #define YAGURA_MORE_NAMES(...) ", " YAGURA_NAMES(__VA_ARGS__)
 #define YAGURA_FOUR(kind, i) kind(sums[i][0]), kind(sums[i][1]), kind(sums[i][2]), kind(sums[i][3])
@@ -133,22 +175,29 @@ struct ProductColumns {};
 
 // sums[64][n] += a[64][32 bytes] x b[n][32 bytes]. Each warp has 16 rows, as n / 8 of mma()'s sums side by side. The
 // operands are fp16, or signed bytes in a and unsigned bytes in b.
-#define YAGURA_WGMMA(n, factors)                                                                                  \
+#define YAGURA_WGMMA(n, factors, transposed)                                                                      \
+  template <Factors kFactors = Factors::kPlain>                                                                   \
   YAGURA_DEVICE void wgmma(float (*sums)[4], ProductColumns<n>, MatrixDescriptor a, MatrixDescriptor b) {         \
     asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32.f16.f16 {"                                       \
-                 YAGURA_SUMS_##n(YAGURA_NAMES, YAGURA_MORE_NAMES) "}, " factors ", 1, 1, 1, 0, 0;"                \
-                 : YAGURA_SUMS_##n(YAGURA_FLOATS, YAGURA_MORE_FLOATS) : "l"(a), "l"(b));                          \
+                 YAGURA_SUMS_##n(YAGURA_NAMES, YAGURA_MORE_NAMES) "}, " factors ", 1, 1, 1, " transposed ", "     \
+                 transposed ";"                                                                                   \
+                 : YAGURA_SUMS_##n(YAGURA_FLOATS, YAGURA_MORE_FLOATS) : "l"(a), "l"(b), "n"(int(kFactors)));      \
   }                                                                                                               \
   YAGURA_DEVICE void wgmma(int (*sums)[4], ProductColumns<n>, MatrixDescriptor a, MatrixDescriptor b) {           \
     asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k32.s32.s8.u8 {"                                         \
                  YAGURA_SUMS_##n(YAGURA_NAMES, YAGURA_MORE_NAMES) "}, " factors ", 1;"                            \
                  : YAGURA_SUMS_##n(YAGURA_INTS, YAGURA_MORE_INTS) : "l"(a), "l"(b));                              \
   }
-YAGURA_WGMMA(96, "%48, %49")
-YAGURA_WGMMA(128, "%64, %65")
-YAGURA_WGMMA(144, "%72, %73")
-YAGURA_WGMMA(160, "%80, %81")
-YAGURA_WGMMA(192, "%96, %97")
+YAGURA_WGMMA(96, "%48, %49", "%50")
+YAGURA_WGMMA(128, "%64, %65", "%66")
+YAGURA_WGMMA(144, "%72, %73", "%74")
+YAGURA_WGMMA(160, "%80, %81", "%82")
+YAGURA_WGMMA(192, "%96, %97", "%98")
+YAGURA_DEVICE void wgmma(float (*sums)[4], ProductColumns<216>, MatrixDescriptor a, MatrixDescriptor b) {
+  asm volatile("wgmma.mma_async.sync.aligned.m64n216k16.f32.f16.f16 {" YAGURA_SUMS_208(YAGURA_NAMES, YAGURA_MORE_NAMES)
+               ", %104, %105, %106, %107}, %108, %109, 1, 1, 1, 0, 0;"
+               : YAGURA_SUMS_208(YAGURA_FLOATS, YAGURA_MORE_FLOATS), YAGURA_FOUR("+f", 26) : "l"(a), "l"(b));
+}
 // clang-format on
 
 }  // namespace yagura::kernels

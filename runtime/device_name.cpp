@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -16,19 +15,18 @@ namespace {
 constexpr std::string_view kPrecisions[] = {"auto", "fp32-sums", "fp16-sums", "int8"};
 constexpr std::string_view kKernels[] = {"auto", "ampere", "resident", "layered", "hopper"};
 
-template <class Choice>
-Choice choose(std::string_view what, std::string_view name, std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    base::fail("unknown {} '{}'; choose from {}", what, base::excerpt(name), fmt::join(names, ", "));
-  return static_cast<Choice>(found - names.begin());
-}
-
 [[noreturn]] void refuse_device(std::string_view name) {
   base::fail("unknown device '{}'; choose from auto, cpu, cuda, cuda:N, cuda:N,M, cuda:all", base::excerpt(name));
 }
 
 }  // namespace
+
+int choose(std::string_view what, std::string_view name, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    base::fail("unknown {} '{}'; choose from {}", what, base::excerpt(name), fmt::join(names, ", "));
+  return static_cast<int>(found - names.begin());
+}
 
 DeviceName parse_device(std::string_view name) {
   using enum DeviceName::Kind;
@@ -46,10 +44,12 @@ DeviceName parse_device(std::string_view name) {
   return device;
 }
 
-Precision parse_precision(std::string_view name) { return choose<Precision>("precision", name, kPrecisions); }
+Precision parse_precision(std::string_view name) {
+  return static_cast<Precision>(choose("precision", name, kPrecisions));
+}
 std::string_view name_of(Precision precision) { return kPrecisions[static_cast<int>(precision)]; }
 
-KernelFamily parse_kernel(std::string_view name) { return choose<KernelFamily>("kernel", name, kKernels); }
+KernelFamily parse_kernel(std::string_view name) { return static_cast<KernelFamily>(choose("kernel", name, kKernels)); }
 std::string_view name_of(KernelFamily family) { return kKernels[static_cast<int>(family)]; }
 
 }  // namespace yagura::runtime

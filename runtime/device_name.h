@@ -2,10 +2,14 @@
 
 // Devices, precisions and kernels as users name them. A bad name is an error that lists the choices.
 
+#include <span>
 #include <string_view>
 #include <vector>
 
 namespace yagura::runtime {
+
+// The place of `name` among the names of a kind of thing.
+int choose(std::string_view what, std::string_view name, std::span<const std::string_view> names);
 
 struct DeviceName {
   enum class Kind { kAuto, kCpu, kCuda };

@@ -13,6 +13,7 @@ yagura_library(trainer SOURCES ${sources} PUBLIC yagura_shogi yagura_weights yag
 target_compile_definitions(yagura_trainer PRIVATE YAGURA_MPI_MODULE="yagura-mpi${CMAKE_SHARED_MODULE_SUFFIX}")
 if(YAGURA_HAS_CUDA)
   target_link_libraries(yagura_trainer PRIVATE yagura_kernels)
+  yagura_hopper_sources(trainer cuda/hopper/forward.cu cuda/hopper/weight_gradient.cu)
   target_compile_definitions(yagura_trainer PRIVATE YAGURA_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
   # The toolkit's libraries are loaded by name, and its folder is often not on the system's path.
   target_link_options(yagura_trainer INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>)

@@ -29,10 +29,16 @@ Place place_of(const std::string& name, int threads, const Ranks& ranks) {
 #endif
 }
 
-std::unique_ptr<Device> open_device(const std::string& name, int threads, Ranks& ranks) {
+Kernels parse_kernels(std::string_view name) {
+  constexpr std::string_view kNames[] = {"auto", "cudnn", "hopper"};
+  return static_cast<Kernels>(runtime::choose("kernel", name, kNames));
+}
+
+std::unique_ptr<Device> open_device(const std::string& name, [[maybe_unused]] const std::string& kernel, int threads,
+                                    Ranks& ranks) {
   const Place place = place_of(name, threads, ranks);
 #ifdef YAGURA_CUDA_MAJOR
-  if (place.card) return cuda::open_gpu(*place.card, ranks);
+  if (place.card) return cuda::open_gpu(*place.card, ranks, cuda::find_installed, parse_kernels(kernel));
 #endif
   return open_cpu(place.threads, ranks);
 }

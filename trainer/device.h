@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -99,6 +100,11 @@ class Device {
   // A weights' gradient may run beside later work, so its tensors must be left alone until join().
   virtual void convolve(const Convolution& convolution) = 0;
   virtual void join() {}
+  // Also takes the output's moments, which some devices can do on the way.
+  virtual void convolve_and_measure(const Convolution& convolution, const ops::Moments& moments) {
+    convolve(convolution);
+    run(moments);
+  }
   // Replaces the values by their means over all ranks.
   virtual void average(std::span<float> values) = 0;
 
@@ -125,6 +131,11 @@ struct Place {
 };
 // `name` is auto, cpu, cuda or cuda:N. `auto` takes the CPU only on a machine with no NVIDIA GPU.
 Place place_of(const std::string& name, int threads, const Ranks& ranks);
-std::unique_ptr<Device> open_device(const std::string& name, int threads, Ranks& ranks);
+
+// What a GPU convolves with. kHopper leaves layers of up to 64 channels to cuDNN.
+enum class Kernels { kAuto, kCudnn, kHopper };
+Kernels parse_kernels(std::string_view name);
+
+std::unique_ptr<Device> open_device(const std::string& name, const std::string& kernel, int threads, Ranks& ranks);
 
 }  // namespace yagura::trainer

@@ -59,8 +59,8 @@ Speed measure_speed(const SpeedTrial& trial, Ranks& ranks) {
   }
 
   const Method method = method_of(settings, schedule.parts);
-  Learner learner(open_device(trial.device, trial.threads, ranks), weights::initial_network(architecture, 1), method,
-                  schedule.boards);
+  Learner learner(open_device(trial.device, trial.kernel, trial.threads, ranks),
+                  weights::initial_network(architecture, 1), method, schedule.boards);
   if (learner.device().is_gpu()) check_against_cpu(learner, architecture, method, shuffled_batch(data, 1, true, 0, 16));
   const auto step = [&] {
     for (int part = 0; part < schedule.parts; ++part) learner.learn(loader.next());

@@ -14,6 +14,7 @@ namespace yagura::trainer {
 struct SpeedTrial {
   Settings settings;  // Without data, random games stand in. They are decoded and shuffled like any other.
   std::string device = "auto";
+  std::string kernel = "auto";
   int threads = 0;
   double seconds = 5;
   bool loader_only = false;

@@ -44,7 +44,7 @@ Value& Tape::product(const std::vector<Term>& terms) {
   const Slot& slot = parameters_.layout[terms.front().weights];
   Value& y = make(terms.front().x.size / input_width(slot) * slot.height());
   forward_.emplace_back([this, terms, &y] {
-    for (const Term& term : terms) apply(term, y, &term != terms.data());
+    for (const Term& term : terms) apply(term, y, &term != &terms.front(), &term == &terms.back());
   });
   backward_.emplace_back([this, terms, &y] {
     for (const Term& term : terms) pull_back(term, y);
@@ -53,16 +53,19 @@ Value& Tape::product(const std::vector<Term>& terms) {
   return y;
 }
 
-void Tape::apply(const Term& term, Value& y, bool add) {
+void Tape::apply(const Term& term, Value& y, bool add, bool last) {
   const Slot& slot = parameters_.layout[term.weights];
   void* weights = parameters_.matrices + slot.offset * device_.scalar_bytes();
   const int inputs = input_width(slot);
   const int outputs = slot.height();
+  const bool measured = last && training_ && y.moments;
   if (slot.taps == ops::kTaps) {
-    device_.convolve({Convolution::kOutput, term.x.data, weights, y.data, boards_, inputs, outputs, add});
+    const Convolution convolution{Convolution::kOutput, term.x.data, weights, y.data, boards_, inputs, outputs, add};
+    measured ? device_.convolve_and_measure(convolution, *y.moments) : device_.convolve(convolution);
   } else {
     device_.multiply(
         {{term.x.data}, {weights, true}, y.data, rows_of(y, outputs), outputs, inputs, 1, add ? 1.F : 0.F});
+    if (measured) device_.run(*y.moments);
   }
 }
 
@@ -100,12 +103,12 @@ Value& Tape::normalize(Value& x, const std::string& norm, ops::Activation activa
   const ops::Norm running{parameters_.values + shift.offset, parameters_.values + mean.offset, false};
   const ops::AffineLayer layer{
       shape, {running.learned, moments.data(), true}, activation, x.data, skip != nullptr ? skip->data : nullptr};
+  x.moments = ops::Moments{shape, x.data, moments.data()};
   Value& y = make(x.size);
 
-  forward_.emplace_back([=, this, &x, &y] {
+  forward_.emplace_back([=, this, &y] {
     ops::Affine affine{layer, y.data};
     if (training_) {
-      device_.run(ops::Moments{shape, x.data, moments.data()});
       device_.average(moments);
     } else {
       affine.norm = running;

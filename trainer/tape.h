@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,8 @@ struct Value {
   void* data = nullptr;
   std::size_t size = 0;
   bool constant = false;
-  void* gradient = nullptr;  // Set while the backward pass is between the value's last use and its making.
+  void* gradient = nullptr;             // Set while the backward pass is between the value's last use and its making.
+  std::optional<ops::Moments> moments;  // What a norm needs of a product in training.
 };
 
 class Tape {
@@ -65,7 +67,7 @@ class Tape {
   void release(Value& value);
   static void pass_gradient(Value& from, Value& to);
 
-  void apply(const Term& term, Value& y, bool add);
+  void apply(const Term& term, Value& y, bool add, bool last);
   void pull_back(const Term& term, const Value& y);
   ops::BoardPass by_board(const Value& x) const;
 

@@ -40,8 +40,8 @@ class Run {
         test_(start.test),
         schedule_(state_.settings, data_.size(), ranks.count()),
         method_(method_of(state_.settings, schedule_.parts)),
-        learner_(open_device(session.device, session.threads, ranks), {architecture_, start.checkpoint.learner.weights},
-                 method_, schedule_.boards),
+        learner_(open_device(session.device, session.kernel, session.threads, ranks),
+                 {architecture_, start.checkpoint.learner.weights}, method_, schedule_.boards),
         progress_("training", schedule_.steps * schedule_.batch, "positions"),
         watched_step_(state_.step) {
     learner_.restore(std::exchange(start.checkpoint.learner, {}));

@@ -17,6 +17,7 @@ struct Session {
   base::Path folder;
   bool resume = false;  // Go on from the folder's checkpoint, if it has one, with the settings stored there.
   std::string device = "auto";
+  std::string kernel = "auto";
   int threads = 0;
   double checkpoint_minutes = 10;
   bool quiet = false;  // No progress or notes on standard error.

@@ -6,12 +6,11 @@
 // factors are read from shared memory. A warpgroup computes one slice of 64 channels, for every square of the cluster's
 // boards. Each block of the cluster holds all the slices.
 
+#include "kernels/hopper/threads.cuh"
 #include "kernels/inference.h"
-#include "kernels/ptx_hopper.h"
 
 namespace yagura::kernels::hopper {
 
-constexpr int kWarpgroupThreads = 4 * kWarpSize;
 constexpr int kMostSlices = kMostChannels / kSliceChannels;
 constexpr int kMostWarpgroups = 4;
 constexpr int kMostStages = 16;

@@ -36,7 +36,7 @@ class Ring {
 
   // Reuses the oldest stage that was taken. The whole warpgroup must be done with it.
   YAGURA_DEVICE void refill() {
-    if (source_.layers > 0 && threadIdx.x % kWarpgroupThreads == 0) {
+    if (source_.layers > 0 && thread_in_warpgroup() == 0) {
       landed_[filled_].copy_in(memory_ + filled_ * kStageBytes, source_.first_layer + offset_, kStageBytes);
     }
     filled_ = filled_ + 1 == stages_ ? 0 : filled_ + 1;

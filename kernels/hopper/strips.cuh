@@ -7,9 +7,6 @@
 
 namespace yagura::kernels::hopper {
 
-YAGURA_DEVICE int warpgroup_count() { return static_cast<int>(blockDim.x / kWarpgroupThreads); }
-YAGURA_DEVICE int thread_in_warpgroup() { return static_cast<int>(threadIdx.x % kWarpgroupThreads); }
-
 // As one warpgroup sees them.
 template <bool kInt8, int kBoards>
 class Strips {
@@ -18,10 +15,7 @@ class Strips {
   static constexpr int kStripBytes = columns().strip_bytes();
 
   YAGURA_DEVICE Strips(const TowerShape& shape, int blocks)
-      : shape_(shape),
-        blocks_(blocks),
-        layout_(shape, columns(), blocks),
-        index_(same_in_warp(static_cast<int>(threadIdx.x / kWarpgroupThreads))) {}
+      : shape_(shape), blocks_(blocks), layout_(shape, columns(), blocks), index_(warpgroup_index()) {}
 
   YAGURA_DEVICE int blocks() const { return blocks_; }
   YAGURA_DEVICE const SharedLayout& layout() const { return layout_; }

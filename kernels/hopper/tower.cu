@@ -8,7 +8,7 @@
 namespace yagura::kernels {
 
 template <Arithmetic kArithmetic, int kBoards, int kStage>
-__global__ void __launch_bounds__(hopper::most_warpgroups(kBoards) * hopper::kWarpgroupThreads, 1)
+__global__ void __launch_bounds__(hopper::most_warpgroups(kBoards) * kWarpgroupThreads, 1)
     hopper_tower(TowerShape shape, HopperPlan plan, Tower tower, Boards boards) {
   using namespace hopper;
 

@@ -52,7 +52,7 @@ class Warpgroup {
   static constexpr int kStageBytes = kStage * kProductWeightBytes;
   static constexpr int kSliceSteps = kInt8 ? 1 : 2;
 
-  YAGURA_DEVICE void sync() const { sync_group(1 + strips_.index(), kWarpgroupThreads); }
+  YAGURA_DEVICE void sync() const { sync_warpgroup(strips_.index()); }
   // A block starts with its own slices, which it has first.
   YAGURA_DEVICE int first_step() const { return strips_.first_slice() * kSliceSteps; }
 

@@ -1,10 +1,10 @@
 # Linking yagura_emulation replaces kernels/device.cpp, and shadows the headers in include/. Its objects come
 # before any archive on the link line, so the real ones are never pulled in.
-add_library(yagura_emulation OBJECT device.cpp fibers.cpp instructions.cpp)
+add_library(yagura_emulation OBJECT device.cpp fibers.cpp hopper.cpp instructions.cpp)
 target_include_directories(yagura_emulation BEFORE PUBLIC include)
 target_link_libraries(yagura_emulation PUBLIC yagura_base)
 # Kernels pun types as CUDA code does, and the fibers' stacks are unknown to a shadow stack.
-target_compile_options(yagura_emulation PUBLIC -fno-strict-aliasing -fcf-protection=none)
+target_compile_options(yagura_emulation PUBLIC -fno-strict-aliasing -fcf-protection=none -Wno-psabi)
 
 # yagura_emulate(TARGET glob...): compiles these .cu and .cpp files into TARGET, for the host.
 function(yagura_emulate target)

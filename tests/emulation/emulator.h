@@ -43,9 +43,10 @@ int block_rank();
 // The same place in another block of the cluster. Traps if that block has ended.
 void* in_block(int rank, const void* shared);
 // Asynchronous instructions run as late as they may: when this thread waits for them.
-void defer(std::function<void()> instruction);
+enum class Unit { kCopies, kProducts };
+void defer(Unit unit, std::function<void()> instruction);
 // An empty instruction ends a group, and the last few groups may be left.
-void run_deferred(int groups_left = 0);
+void run_deferred(Unit unit, int groups_left = 0);
 void wait_while_equal(const unsigned& word, unsigned value);
 // Gives every other warp a turn before this thread goes on.
 void let_others_run();

@@ -34,7 +34,6 @@ namespace {
 
 using kernels::kWarpSize;
 constexpr int kMostThreads = 1024;
-constexpr int kMostClusterBlocks = 8;
 constexpr std::size_t kStackBytes = std::size_t{128} * 1024;
 
 struct Rendezvous {
@@ -57,7 +56,7 @@ struct Fiber {
   bool finished = false;
   const unsigned* awaited = nullptr;  // It sleeps while this equals old_value.
   unsigned old_value = 0;
-  std::vector<std::function<void()>> deferred;
+  std::array<std::vector<std::function<void()>>, 2> deferred;  // By Unit.
 
   bool runnable() const { return !finished && (awaited == nullptr || *awaited != old_value); }
 };
@@ -185,7 +184,7 @@ void run_grid(const kernels::LaunchShape& shape, const std::function<void()>& th
   const int threads = shape.threads.x * shape.threads.y;
   const bool hopper = current_device().capability == kernels::kHopperCapability;
   if (threads < 1 || threads > kMostThreads || shape.blocks.x < 1 || shape.blocks.y < 1 || shape.blocks.y > 65535 ||
-      shape.cluster > (hopper ? kMostClusterBlocks : 1) || shape.blocks.x % shape.cluster != 0 ||
+      shape.cluster > (hopper ? kernels::kMostClusterBlocks : 1) || shape.blocks.x % shape.cluster != 0 ||
       shape.shared_bytes > (hopper ? kernels::kMostHopperSharedBytes : kernels::kMostSharedBytes)) {
     base::fail("invalid launch: {} x {} blocks of {} threads with {} bytes", shape.blocks.x, shape.blocks.y, threads,
                shape.shared_bytes);
@@ -220,12 +219,12 @@ void* in_block(int rank, const void* shared) {
 
 int block_rank() { return cluster->fibers[cluster->current].rank; }
 
-void defer(std::function<void()> instruction) {
-  cluster->fibers[cluster->current].deferred.push_back(std::move(instruction));
+void defer(Unit unit, std::function<void()> instruction) {
+  cluster->fibers[cluster->current].deferred[static_cast<int>(unit)].push_back(std::move(instruction));
 }
 
-void run_deferred(int groups_left) {
-  auto& deferred = cluster->fibers[cluster->current].deferred;
+void run_deferred(Unit unit, int groups_left) {
+  auto& deferred = cluster->fibers[cluster->current].deferred[static_cast<int>(unit)];
   auto groups = std::ranges::count(deferred, false, &std::function<void()>::operator bool);
   auto next = deferred.begin();
   for (; next != deferred.end() && (groups_left == 0 || groups > groups_left); ++next) {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "kernels/ptx_hopper.h"
+#include "kernels/ptx.h"
 
 namespace yagura::kernels {
 namespace {
@@ -102,53 +102,6 @@ struct Product {
   }
 };
 
-// A row of a wgmma's factor, widened so that two of them multiply lane by lane.
-template <class Element>
-struct WideRow {
-  __m256i halves[2];
-
-  WideRow(MatrixDescriptor matrix, unsigned row) {
-    const std::span<std::byte> shared = emulation::shared_memory();
-    for (unsigned half = 0; half < 2; ++half) {
-      const std::size_t at =
-          16 * ((matrix & 0xFFFF) + half * (matrix >> 16 & 0xFFFF) + row / 8 * (matrix >> 32) + row % 8);
-      if (at >= shared.size()) emulation::trap("a wgmma operand is out of bounds");
-      const __m128i bytes = _mm_load_si128(reinterpret_cast<const __m128i*>(&shared[at]));
-      if constexpr (std::is_same_v<Element, float>) {
-        halves[half] = _mm256_castps_si256(_mm256_cvtph_ps(bytes));
-      } else {
-        halves[half] = std::is_signed_v<Element> ? _mm256_cvtepi8_epi16(bytes) : _mm256_cvtepu8_epi16(bytes);
-      }
-    }
-  }
-
-  template <class Other>
-  float dot(const WideRow<Other>& other) const {
-    __m256 terms = _mm256_setzero_ps();
-    for (int half = 0; half < 2; ++half) {
-      terms += std::is_same_v<Element, float>
-                   ? _mm256_castsi256_ps(halves[half]) * _mm256_castsi256_ps(other.halves[half])
-                   : _mm256_cvtepi32_ps(_mm256_madd_epi16(halves[half], other.halves[half]));
-    }
-    const __m128 four = _mm256_castps256_ps128(terms) + _mm256_extractf128_ps(terms, 1);
-    return four[0] + four[1] + four[2] + four[3];
-  }
-};
-
-// Both factors are in shared memory, so a thread needs no other's operands.
-template <class Left, class Right, class Sum>
-void multiply_later(Sum (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b) {
-  emulation::defer([=] {
-    const unsigned lane = threadIdx.x % kWarpSize;
-    const unsigned row = threadIdx.x / kWarpSize % 4 * 16 + lane / 4;
-    const WideRow<Left> rows[2] = {{a, row}, {a, row + 8}};
-    for (int i = 0; i < columns / 4; ++i) {
-      const WideRow<Right> column(b, i / 2 * 8 + lane % 4 * 2 + i % 2);
-      for (int half = 0; half < 2; ++half) sums[i / 2][2 * half + i % 2] += static_cast<Sum>(rows[half].dot(column));
-    }
-  });
-}
-
 template <class Operands>
 Operands run(Operands operands) {
   emulation::run_as_warp(Operands::run, &operands);
@@ -185,12 +138,5 @@ void mma(Half2 (&sums)[2], const Bytes16& a, std::uint32_t b0, std::uint32_t b1)
   run(Product<Half2>{sums, a, {b0, b1}});
 }
 void mma(int (&sums)[4], const Bytes16& a, std::uint32_t b0, std::uint32_t b1) { run(Product<int>{sums, a, {b0, b1}}); }
-
-void wgmma(float (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b) {
-  multiply_later<float, float>(sums, columns, a, b);
-}
-void wgmma(int (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b) {
-  multiply_later<std::int8_t, std::uint8_t>(sums, columns, a, b);
-}
 
 }  // namespace yagura::kernels

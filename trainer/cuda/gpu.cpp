@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
 #include "base/error.h"
+#include "kernels/tile_map.h"
 #include "trainer/cuda/convolutions.h"
+#include "trainer/cuda/hopper/convolutions.h"
 #include "trainer/cuda/passes.h"
 #include "trainer/cuda/products.h"
 #include "trainer/ranks.h"
@@ -68,8 +71,9 @@ class Communicator {
 
 class Gpu final : public Device {
  public:
-  Gpu(const kernels::DeviceInfo& info, Ranks& ranks, const Finder& find)
-      : name_(info.name),
+  Gpu(const kernels::DeviceInfo& info, Kernels chosen, Ranks& ranks, const Finder& find)
+      : info_(info),
+        kernels_(chosen),
         passes_(*this, stream_, info.multiprocessors),
         products_(*this, stream_, find),
         convolutions_(stream_, find),
@@ -77,16 +81,19 @@ class Gpu final : public Device {
     if (ranks.count() > 1) communicator_.emplace(ranks, find);
   }
 
-  std::string description() const override { return fmt::format("{} (fp16)", name_); }
+  std::string description() const override { return fmt::format("{} (fp16)", info_.name); }
   bool is_gpu() const override { return true; }
 
   void run(const Pass& pass) override { passes_.launch(pass); }
   void multiply(const Product& product) override { products_.multiply(product); }
   void convolve(const Convolution& convolution) override {
-    if (convolution.wanted == Convolution::kOutput) return convolutions_.run(convolution);
-    fork_.record(stream_);
-    fork_.block(side_stream_);
-    weight_gradients_.run(convolution);
+    if (convolution.wanted == Convolution::kWeightGradient) return find_weight_gradient(convolution);
+    if (!suits_own_kernels(convolution)) return convolutions_.run(convolution);
+    hopper::convolve(convolution, nullptr, info_.multiprocessors, stream_);
+  }
+  void convolve_and_measure(const Convolution& convolution, const ops::Moments& moments) override {
+    if (convolution.add || !suits_own_kernels(convolution)) return Device::convolve_and_measure(convolution, moments);
+    passes_.finish(moments, hopper::convolve(convolution, passes_.partials(), info_.multiprocessors, stream_));
   }
   void join() override {
     join_.record(side_stream_);
@@ -106,6 +113,19 @@ class Gpu final : public Device {
   }
 
  private:
+  bool suits_own_kernels(const Convolution& convolution) const {
+    return kernels_ == Kernels::kHopper && convolution.outputs > kernels::kTileChannels;
+  }
+
+  void find_weight_gradient(const Convolution& convolution) {
+    fork_.record(stream_);
+    fork_.block(side_stream_);
+    if (!suits_own_kernels(convolution)) return weight_gradients_.run(convolution);
+    const std::size_t size = hopper::weight_gradient_scratch(convolution, info_.multiprocessors);
+    if (!scratch_.contains(size)) scratch_[size] = allocate_scalars(size);
+    hopper::find_weight_gradient(convolution, scratch_[size], info_.multiprocessors, side_stream_);
+  }
+
   void* allocate_bytes(std::size_t size) override { return memory_.emplace_back(size).data(); }
   void upload_bytes(void* to, std::span<const std::byte> bytes) override {
     staging_.upload(stream_, static_cast<std::byte*>(to), bytes);
@@ -115,12 +135,14 @@ class Gpu final : public Device {
     kernels::copy_now(bytes.data(), from, bytes.size());
   }
 
-  std::string name_;
+  kernels::DeviceInfo info_;
+  Kernels kernels_;
   kernels::Stream stream_;
   kernels::Stream side_stream_;
   kernels::Event fork_;
   kernels::Event join_;
   std::vector<kernels::DeviceArray<std::byte>> memory_;
+  std::map<std::size_t, void*> scratch_;  // The side stream's, by size.
   Staging staging_;
   Passes passes_;
   Products products_;
@@ -131,9 +153,13 @@ class Gpu final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open_gpu(int card, Ranks& ranks, const Finder& find) {
+std::unique_ptr<Device> open_gpu(int card, Ranks& ranks, const Finder& find, Kernels chosen) {
   kernels::use_device(card);
-  return std::make_unique<Gpu>(kernels::device_info(card), ranks, find);
+  const kernels::DeviceInfo info = kernels::device_info(card);
+  if (chosen == Kernels::kHopper && info.capability != kernels::kHopperCapability) {
+    base::fail("the hopper kernel needs an H100 or H200, not {}; choose the kernel auto", info.name);
+  }
+  return std::make_unique<Gpu>(info, chosen, ranks, find);
 }
 
 }  // namespace yagura::trainer::cuda

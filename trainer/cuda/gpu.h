@@ -8,6 +8,7 @@
 namespace yagura::trainer::cuda {
 
 // The device belongs to the calling thread. With several ranks, all must call this together.
-std::unique_ptr<Device> open_gpu(int card, Ranks& ranks, const Finder& find = find_installed);
+std::unique_ptr<Device> open_gpu(int card, Ranks& ranks, const Finder& find = find_installed,
+                                 Kernels chosen = Kernels::kAuto);
 
 }  // namespace yagura::trainer::cuda

@@ -133,6 +133,11 @@ void launch_counted(const Kind& pass, kernels::Stream& stream) {
   }
 }
 
+template <class Kind>
+void finish_columns(const Kind& pass, const Float2* partials, int blocks, kernels::Stream& stream) {
+  launch_counted(FinishColumns<Kind>{{static_cast<std::size_t>(pass.columns)}, pass, partials, blocks}, stream);
+}
+
 }  // namespace
 
 Passes::Passes(Device& device, kernels::Stream& stream, int multiprocessors)
@@ -147,10 +152,10 @@ void Passes::launch_columns(const Kind& pass) {
   const int tile = divide_up(groups, tiles);
   const int blocks = std::clamp(resident_blocks_ / tiles, 1, divide_up(pass.rows, kColumnThreads / tile));
   kernels::launch(run_columns<Kind>, {{blocks, tiles}, {kColumnThreads}}, stream_, pass, tile, partials_);
-  if constexpr (Kind::kSums) {
-    launch_counted(FinishColumns<Kind>{{static_cast<std::size_t>(pass.columns)}, pass, partials_, blocks}, stream_);
-  }
+  if constexpr (Kind::kSums) finish_columns(pass, partials_, blocks, stream_);
 }
+
+void Passes::finish(const ops::Moments& moments, int blocks) { finish_columns(moments, partials_, blocks, stream_); }
 
 void Passes::launch(const Pass& pass) {
   std::visit(

@@ -13,6 +13,10 @@ class Passes {
 
   void launch(const Pass& pass);
 
+  // Another kernel may leave the sums of a pass here, from up to a block a multiprocessor, for finish() to add up.
+  kernels::Float2* partials() const { return partials_; }
+  void finish(const ops::Moments& moments, int blocks);
+
  private:
   template <class Kind>
   void launch_columns(const Kind& pass);

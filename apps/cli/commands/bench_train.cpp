@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "apps/cli/command.h"
+#include "trainer/device.h"
 #include "trainer/speed.h"
 #include "weights/architecture.h"
 
@@ -43,6 +44,8 @@ void add_bench_train(Command root) {
   command.option("--seconds", trial.seconds, "About how long to measure").range(0.01, 3600);
   command.flag("--loader-only", trial.loader_only, "Time the loader without training");
   command.device_option(trial.device, "auto, cpu, cuda or cuda:N");
+  command.option("--kernel", trial.kernel, "What a GPU convolves with: auto, cudnn or hopper")
+      .parsed_by(trainer::parse_kernels);
   command.option("--threads", trial.threads, "CPU threads (default: one a core)").range(0, 1024);
   command.json_flag(json);
 }

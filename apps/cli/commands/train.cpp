@@ -1,4 +1,5 @@
 #include "trainer/train.h"
+#include "trainer/device.h"
 
 #include <cstdio>
 #include <utility>
@@ -99,6 +100,8 @@ void add_train(Command root) {
       .range(1, 1e15);
   command.option("--checkpoint-minutes", session.checkpoint_minutes, "Time between checkpoints").range(0, 1e6);
   command.device_option(session.device, "auto, cpu, cuda or cuda:N");
+  command.option("--kernel", session.kernel, "What a GPU convolves with: auto, cudnn or hopper")
+      .parsed_by(trainer::parse_kernels);
   command.option("--threads", session.threads, "CPU threads (default: one a core)").range(0, 1024);
   command.json_flag(json);
 }

@@ -19,9 +19,10 @@ class GpuStep : public testing::Test {
 
   std::unique_ptr<Device> gpu() { return cuda::open_gpu(0, alone, find_for_tests); }
 
-  void compare_gradients(std::string_view name, int boards, double tolerance) {
+  void compare_gradients(std::string_view name, int boards, double tolerance,
+                         std::unique_ptr<Device> device = nullptr) {
     const weights::Network network = test_network(name);
-    Learner actual(gpu(), network, {}, boards);
+    Learner actual(device ? std::move(device) : gpu(), network, {}, boards);
     Learner expected(open_cpu(1, alone), network, {}, boards);
     for (Learner* learner : {&actual, &expected}) learner->learn(test_batch(boards));
     const Scores scores = actual.take_scores();
@@ -45,6 +46,11 @@ TEST_F(GpuStep, CudnnAcceptsTheYardsticksTowerInAGraph) {
 
 // Enough rows that every thread of a column pass reads ahead.
 TEST_F(GpuStep, HasTheCpusGradientsOnALargerBatch) { compare_gradients("1x8_swish_fcl8", 56, 1e-2); }
+
+TEST_F(GpuStep, HasTheCpusGradientsWithTheHopperKernels) {
+  if (const std::string lack = lack_of_hopper(); !lack.empty()) GTEST_SKIP() << lack;
+  compare_gradients("1x72_swish_fcl8", 3, 1e-2, cuda::open_gpu(hopper_card(), alone, find_for_tests, Kernels::kHopper));
+}
 
 // A ReLU that rounding moves across zero changes a gradient outright.
 TEST_F(GpuStep, HasTheCpusGradientsWithRelu) { compare_gradients("1x16_fcl8", 4, 0.1); }

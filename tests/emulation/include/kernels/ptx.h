@@ -16,6 +16,7 @@
 #define __global__
 #define __device__
 #define __launch_bounds__(...)
+#define __grid_constant__
 #define __shared__ static thread_local  // A host thread runs one block at a time.
 // NOLINTEND(bugprone-reserved-identifier)
 #define YAGURA_DEVICE inline
@@ -50,9 +51,10 @@ T load_constant(const T* source) {
 }
 inline Bytes16 load_in_order(const Bytes16* source) { return *source; }
 inline void copy_async(void* shared, const void* global) {
-  emulation::defer([=] { *static_cast<Bytes16*>(shared) = *static_cast<const Bytes16*>(global); });
+  emulation::defer(emulation::Unit::kCopies,
+                   [=] { *static_cast<Bytes16*>(shared) = *static_cast<const Bytes16*>(global); });
 }
-inline void wait_for_copies() { emulation::run_deferred(); }
+inline void wait_for_copies() { emulation::run_deferred(emulation::Unit::kCopies); }
 
 inline Half2 pack_half2(float first, float second) {
   return _mm_cvtsi128_si32(_mm_cvtps_ph(_mm_setr_ps(first, second, 0, 0), _MM_FROUND_TO_NEAREST_INT));

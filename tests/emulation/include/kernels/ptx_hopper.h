@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "kernels/ptx.h"
+#include "kernels/tile_map.h"
 
 namespace yagura::kernels {
 
@@ -15,6 +16,12 @@ inline void pause(int /*clocks*/) {}
 inline int rank_in_cluster() { return emulation::block_rank(); }
 inline void sync_cluster() { emulation::wait_for_cluster(); }
 inline void publish_to_async_units() {}
+
+void store_transposed(SharedAddress column, Half2 first, Half2 second);
+void read_tile(std::span<std::byte> tile, const TileMap& map, TileIndex at);
+// It happens as late as it may: when the thread waits for it.
+void copy_out(const TileMap& map, TileIndex at, const void* tile, bool add = false);
+inline void wait_until_tiles_are_read() { emulation::run_deferred(emulation::Unit::kCopies); }
 
 class PhaseBarrier {
  public:
@@ -33,6 +40,11 @@ class PhaseBarrier {
     const auto bits = reinterpret_cast<std::uintptr_t>(shared) | reinterpret_cast<std::uintptr_t>(source) | bytes;
     if (bits % 16 != 0) emulation::trap("a bulk copy is misaligned");
     std::memcpy(shared, source, bytes);
+    arrive_quietly();
+  }
+  template <class Tile>
+  void copy_in(Tile& tile, const TileMap& map, TileIndex at) {
+    read_tile(std::as_writable_bytes(std::span(&tile, 1)), map, at);
     arrive_quietly();
   }
   void copy_to_block(int rank, const void* shared, int bytes) {
@@ -58,24 +70,29 @@ class PhaseBarrier {
 
 // Products run as late as they may: when they are waited for.
 inline void begin_products() {}
-inline void commit_products() { emulation::defer(nullptr); }
+inline void commit_products() { emulation::defer(emulation::Unit::kProducts, nullptr); }
 template <int kLeft>
 void wait_for_products() {
-  emulation::run_deferred(kLeft);
+  emulation::run_deferred(emulation::Unit::kProducts, kLeft);
+  emulation::run_as_warp([](auto /*operands*/) {}, nullptr);
 }
 template <class T>
 void pin(T& /*value*/) {}
 
-// The three fields, in units of 16 bytes.
+// The three fields, in units of 16 bytes, and whether it is of a tile.
 using MatrixDescriptor = std::uint64_t;
 inline MatrixDescriptor describe_matrix(SharedAddress start, std::uint64_t to_other_half, std::uint64_t to_next_rows) {
   return start / 16 | to_other_half / 16 << 16 | to_next_rows / 16 << 32;
 }
+inline MatrixDescriptor describe_tile(SharedAddress start, int to_more_channels = 16) {
+  return describe_matrix(start, to_more_channels, kSwizzleBytes) | MatrixDescriptor{1} << 62;
+}
+enum class Factors { kPlain, kTransposed };
 
 constexpr int kMostProductColumns = 256;
 template <int kCount>
 using ProductColumns = std::integral_constant<int, kCount>;
-void wgmma(float (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b);
-void wgmma(int (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b);
+template <Factors kFactors = Factors::kPlain, class Sum>
+void wgmma(Sum (*sums)[4], int columns, MatrixDescriptor a, MatrixDescriptor b);
 
 }  // namespace yagura::kernels

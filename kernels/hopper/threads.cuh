@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernels/ptx_hopper.h"
+
+namespace yagura::kernels {
+
+constexpr int kWarpgroupThreads = 4 * kWarpSize;
+
+YAGURA_DEVICE int warpgroup_count() { return static_cast<int>(blockDim.x / kWarpgroupThreads); }
+YAGURA_DEVICE int warpgroup_index() { return same_in_warp(static_cast<int>(threadIdx.x / kWarpgroupThreads)); }
+YAGURA_DEVICE int thread_in_warpgroup() { return static_cast<int>(threadIdx.x % kWarpgroupThreads); }
+
+// Takes barrier 1 + index.
+YAGURA_DEVICE void sync_warpgroup(int index) { sync_group(1 + index, kWarpgroupThreads); }
+
+}  // namespace yagura::kernels
