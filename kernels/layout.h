@@ -42,6 +42,7 @@ constexpr int kZerosBytes = kBankBytes;
 // Weights are [step][tap][group][half of the step][lane], 16 bytes each: what a lane hands to mma(). Row r of a group
 // computes this channel, so that a lane's sums are for two neighbouring channels and can be stored as a pair.
 constexpr int channel_of_row(int row) { return row % 8 * 2 + row / 8; }
+constexpr int row_of_channel(int channel) { return channel % 2 * 8 + channel / 2; }
 constexpr int kGroupFragments = 2 * kWarpSize;
 
 // The Hopper tower has slices of channels, and its products are half a step deep. Its weights are [output slice]

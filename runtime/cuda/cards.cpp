@@ -64,10 +64,8 @@ Evaluator::Appetite Cards::appetite() const {
   // A core finds about this many new positions a second, where most playouts end in the cache.
   constexpr double kPositionsEach = 120e3;
   const DeviceNetwork& network = *networks_[0];
-  const double operations = 2.0 * kernels::kSquares * kernels::kTaps * network.shape().channels *
-                            network.shape().channels * (network.layer_count() + 1);
   const int threads_each =
-      static_cast<int>(std::clamp(std::ceil(likely_peak(network) / operations / kPositionsEach), 2.0, 16.0));
+      static_cast<int>(std::clamp(std::ceil(likely_peak(network) / network.operations() / kPositionsEach), 2.0, 16.0));
   return {network.wave(), std::max(size(), std::min(size() * threads_each, base::core_count() - 1))};
 }
 

@@ -35,7 +35,7 @@ Workspace first_allocation(const DeviceNetwork& network, int capacity) {
   if (capacity < 1 || capacity > kLargestBatch)
     base::fail("a GPU batch holds 1 to {} positions, not {}", kLargestBatch, capacity);
   kernels::use_device(network.device());
-  return {network.shape(), capacity, network.variants(KernelFamily::kAuto).back().family == KernelFamily::kLayered};
+  return {network.shape(), capacity, network.has_layered()};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/thread_pool.h"
+#include "runtime/speed.h"
 #include "shogi/planes.h"
 
 namespace yagura::runtime {
@@ -97,7 +98,10 @@ Boards Workspace::boards(int slots) const {
 
 DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic arithmetic, int device,
                              KernelFamily family)
-    : device_(device), shape_(shape_of(network, arithmetic)), resident_(plan_resident(shape_)) {
+    : device_(device),
+      shape_(shape_of(network, arithmetic)),
+      operations_(runtime::operations(network)),
+      resident_(plan_resident(shape_)) {
   using enum KernelFamily;
   const ProfilerRange range("load network");
   use_device(device);

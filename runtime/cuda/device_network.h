@@ -57,7 +57,11 @@ class DeviceNetwork {
   kernels::Quantizer quantizer_after(int layer) const { return layers_[layer].output; }
   int value_terms() const { return heads_.value_groups; }
   float value_bias() const { return value_bias_; }
+  // Of one position.
+  double operations() const { return operations_; }
 
+  // Whether the layered kernels can run it.
+  bool has_layered() const { return hopper_.empty(); }
   // The number of boards that fills the card once.
   int wave() const;
 
@@ -80,6 +84,7 @@ class DeviceNetwork {
   int device_;
   kernels::DeviceInfo info_;
   kernels::TowerShape shape_;
+  double operations_;
   std::optional<kernels::ResidentPlan> resident_;
   std::vector<kernels::HopperPlan> hopper_;
 

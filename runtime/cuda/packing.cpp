@@ -32,7 +32,7 @@ struct Placer {
   int padded_outputs() const { return order == WeightOrder::kHopper ? round_up(outputs, kSliceChannels) : outputs; }
 
   int operator()(int output, int byte, int tap) const {
-    const int row = output % 2 * 8 + output % kGroupChannels / 2;  // The inverse of channel_of_row().
+    const int row = row_of_channel(output % kGroupChannels);
     const int word = byte / 4;
     if (order == WeightOrder::kAmpere) {
       const int piece = (byte / kStepBytes * taps + tap) * (outputs / kGroupChannels) + output / kGroupChannels;
