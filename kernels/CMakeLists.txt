@@ -10,5 +10,5 @@ endfunction()
 if(YAGURA_HAS_CUDA)
   yagura_library(kernels SOURCES *.cpp *.cu PUBLIC yagura_base
                  PRIVATE CUDA::cudart_static)
-  yagura_hopper_sources(kernels hopper/tower.cu)
+  yagura_hopper_sources(kernels hopper/spread_tower.cu hopper/tower.cu)
 endif()

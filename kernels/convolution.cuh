@@ -112,9 +112,8 @@ struct Operand {
 };
 
 // Adds at least one step to `sums`: of a 3x3 convolution, or with kTapCount 1 of a 1x1.
-template <int kTapCount, Arithmetic kArithmetic, int kGroups, int kAhead>
-YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, WeightStream<kGroups, kAhead>& weights,
-                              const Operand& operand, Range steps) {
+template <int kTapCount, Arithmetic kArithmetic, int kGroups, class Weights>
+YAGURA_DEVICE void accumulate(Sums<kArithmetic, kGroups>& sums, Weights& weights, const Operand& operand, Range steps) {
   const int slot = lane_index() % 8;
   const int quarter = lane_index() / 8 * kUnitBytes;  // Of a step.
   SharedAddress rows[kTiles];

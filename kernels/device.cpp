@@ -103,6 +103,9 @@ class LaunchConfig {
                                  attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
             "reserve shared memory");
     }
+    if (shape.cluster > 8) {
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "ask for a large cluster");
+    }
     if (shape.cluster > 1 || with_cluster)
       add(cudaLaunchAttributeClusterDimension).clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
     if (shape.early && knows_to_follow(kernel))

@@ -134,6 +134,7 @@ struct HopperPlan {
   int blocks = 0;
   int stage = 0;  // Each warpgroup's ring has the weights of `stages` times `stage` products.
   int stages = 0;
+  bool spread = false;   // A block has one group of channels, and no rings.
   int layer_clocks = 0;  // Roughly, for choosing among plans.
   int clusters_at_once = 0;
 

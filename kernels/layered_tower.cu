@@ -5,16 +5,12 @@
 
 #include "kernels/excitation.cuh"
 #include "kernels/launch.h"
+#include "kernels/split_layer.cuh"
 
 namespace yagura::kernels {
 namespace {
 
 constexpr int kMostWarps = 8;
-
-// Each warp's part of one group's sums. They take the place of the board once it has been read.
-struct alignas(16) PartialSums {
-  Quad of[kTiles][kWarpSize];
-};
 
 // Destination's pointers are to the first board of the batch.
 YAGURA_DEVICE Destination for_board(Destination to, int board) {
@@ -23,21 +19,12 @@ YAGURA_DEVICE Destination for_board(Destination to, int board) {
   return to;
 }
 
-YAGURA_DEVICE Quad total(const PartialSums* partials, int tile) {
-  Quad sum{};
-  for (int warp = 0; warp < warp_count(); ++warp) {
-    const Quad part = partials[warp].of[tile][lane_index()];
-    YAGURA_UNROLL
-    for (int i = 0; i < 2; ++i) sum.at[i] = {sum.at[i].x + part.at[i].x, sum.at[i].y + part.at[i].y};
-  }
-  return sum;
-}
-
 }  // namespace
 
 // blockIdx.x picks the channels and blockIdx.y the board.
+// fp16 sums fit in the 168 registers that twelve warps leave, so a multiprocessor holds two blocks of six.
 template <Arithmetic kArithmetic, int kGroups>
-__global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
+__global__ void __launch_bounds__((kArithmetic == Arithmetic::kHalfSums ? 12 : kMostWarps) * kWarpSize, 1)
     layered_convolution(TowerShape shape, ConvolutionWeights layer, std::byte* inputs, Destination outputs,
                         const int* count) {
   const int board = static_cast<int>(blockIdx.y);
@@ -59,21 +46,18 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
   sync_block();
   accumulate<kTaps>(sums, weights, {shared_board, zeros}, {first_step, end_step - first_step});
 
+  // They take the place of the board, once it has been read.
   auto* partials = reinterpret_cast<PartialSums*>(shared_board);
   const Destination to = for_board(outputs, board);
   YAGURA_UNROLL
   for (int group = 0; group < kGroups; ++group) {
     sync_block();
-    YAGURA_UNROLL
-    for (int tile = 0; tile < kTiles; ++tile)
-      partials[warp_index()].of[tile][lane_index()] = sums.of[group][tile].get();
+    partials[warp_index()].set(sums.of[group]);
     sync_block();
     with_activation(shape.activation, [&](auto activation) {
       const Finisher<kArithmetic, decltype(activation)::value, 1> finisher(layer, first_group + group, to);
       for (int tile = warp_index(); tile < kTiles; tile += warp_count()) {
-        const Quad sum = total(partials, tile);
-        finisher.finish(0, tile, 0, sum.at[0]);
-        finisher.finish(0, tile, 1, sum.at[1]);
+        finish_tile(finisher, partials, warp_count(), tile);
       }
     });
   }
@@ -108,16 +92,9 @@ void run_layered_tower(const TowerShape& shape, int groups_per_block, const Towe
       });
     };
     const TowerLayer& layer = tower.layers[index];
-    const bool ends_block = index % 2 == 1;
-    const Destination outputs{.channels = shape.channels,
-                              .halves = ends_block ? boards.trunk : boards.middle,
-                              .bytes = ends_block ? boards.quantized : boards.middle,
-                              .quantizer = layer.output,
-                              .writes_halves = ends_block || !shape.int8(),
-                              .writes_bytes = shape.int8(),
-                              .adds_skip = ends_block};
+    const Destination outputs = output_of(index, shape, boards, layer.output);
     if (layer.excitation.hidden == 0) {
-      convolve(ends_block ? boards.middle : shape.int8() ? boards.quantized : boards.trunk, outputs);
+      convolve(input_of(index, shape, boards), outputs);
       continue;
     }
     convolve(boards.middle, {.channels = shape.channels, .halves = boards.unscaled});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/hopper/spread_tower.h"
 #include "kernels/hopper/warpgroup.cuh"
 #include "kernels/launch.h"
 
@@ -92,11 +93,13 @@ std::vector<HopperPlan> plan_hopper(const TowerShape& shape) {
       if (plan && boards > 1) most_boards = 1;
     }
   }
+  if (const auto plan = hopper::plan_spread(shape)) plans.push_back(*plan);
   return plans;
 }
 
 void run_hopper_tower(const TowerShape& shape, const HopperPlan& plan, const Tower& tower, const Boards& boards,
                       Stream& stream) {
+  if (plan.spread) return hopper::run_spread_tower(shape, tower, boards, stream);
   LaunchShape launch_shape = hopper::launch_shape(shape, plan, boards.slots);
   launch_shape.early = boards.start_early();
   launch(hopper::kernel_of(shape, plan), launch_shape, stream, shape, plan, tower, boards);
