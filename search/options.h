@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "search/clock.h"
 #include "search/mate/solver.h"
@@ -37,8 +39,11 @@ struct Selection {
   float virtual_loss = 0.04F;  // The share of a loss that a playout counts as while it is in flight.
 };
 
-// Playouts in flight are blind to each other's results, so they stay below this part of a tree's visits.
-constexpr int kVisitsPerPlayoutInFlight = 32;
+// Playouts in flight are blind to each other's results. They may be a larger part of a young tree, which the rest of
+// the search will outweigh, than of the tree that it is expected to end with.
+constexpr std::uint64_t most_in_flight(std::uint64_t visits, std::uint64_t expected_visits) {
+  return std::min(visits / 32, std::max(visits, expected_visits) / 128);
+}
 
 // What a searcher allocates.
 struct Resources {

@@ -24,14 +24,14 @@ std::int64_t draw(std::atomic<std::int64_t>& quota, std::int64_t wanted) {
 Worker::Worker(runtime::Evaluator& evaluator, int batch_size, Arena& arena, EvaluationCache* cache)
     : flights_{Flight(evaluator, batch_size, arena, cache), Flight(evaluator, batch_size, arena, cache)} {}
 
-std::uint64_t Worker::useful_number(std::uint64_t visits) const {
+std::uint64_t Worker::useful_number(const Assignment& assignment) const {
   const auto batch = static_cast<std::uint64_t>(std::min(flights_[0].batch->capacity(), kSmallestUsefulBatch));
-  return std::max<std::uint64_t>(visits / (kVisitsPerPlayoutInFlight * flights_.size() * batch), 1);
+  return std::max<std::uint64_t>(assignment.room() / (flights_.size() * batch), 1);
 }
 
 int Worker::allowance(const Assignment& assignment) const {
   const std::uint64_t flights = flights_.size() * static_cast<std::uint64_t>(assignment.workers.load());
-  const std::uint64_t ramp = assignment.tree.root().visits() / (kVisitsPerPlayoutInFlight * flights);
+  const std::uint64_t ramp = assignment.room() / flights;
   double most = std::min(static_cast<double>(ramp), 2.0 * flights_[0].batch->capacity());
   if (const std::int64_t time = assignment.batch_time.load(std::memory_order_relaxed); time > 0) {
     most = std::min(most, std::ceil(static_cast<double>(time) / std::max(microseconds_a_position_, 1e-3)));

@@ -14,10 +14,11 @@ struct Assignment {
   Tree& tree;
   Selection selection;
 
-  std::atomic<int> workers = 1;              // Those that have been started. Whoever starts them sets it.
-  std::atomic<bool> halt = false;            // Anyone sets it; it is cleared only while no worker runs.
-  std::atomic<bool> memory_full = false;     // A worker sets it, and all of them return.
-  std::atomic<std::int64_t> batch_time = 0;  // The microseconds that a batch may take, or 0 for any.
+  std::atomic<int> workers = 1;                    // Those that have been started. Whoever starts them sets it.
+  std::atomic<bool> halt = false;                  // Anyone sets it; it is cleared only while no worker runs.
+  std::atomic<bool> memory_full = false;           // A worker sets it, and all of them return.
+  std::atomic<std::int64_t> batch_time = 0;        // The microseconds that a batch may take, or 0 for any.
+  std::atomic<std::uint64_t> expected_visits = 0;  // Of the root, at the end.
 
   alignas(64) std::atomic<std::int64_t> quota = 0;  // Playouts not yet started. Workers draw on it and pay back.
   std::atomic<std::uint64_t> playouts = 0;          // These five only grow.
@@ -25,6 +26,8 @@ struct Assignment {
   std::atomic<std::uint64_t> evaluations = 0;
   std::atomic<std::uint64_t> collisions = 0;
   std::atomic<int> deepest = 0;
+
+  std::uint64_t room() const { return most_in_flight(tree.root().visits(), expected_visits); }
 };
 
 // Keeps two batches going, so that it gathers one while the network has the other.
@@ -32,8 +35,8 @@ class alignas(64) Worker {
  public:
   Worker(runtime::Evaluator& evaluator, int batch_size, Arena& arena, EvaluationCache* cache);
 
-  // How many workers like this one a tree of so many visits has playouts for; at least 1.
-  std::uint64_t useful_number(std::uint64_t visits) const;
+  // How many workers like this one the tree has room for; at least 1.
+  std::uint64_t useful_number(const Assignment& assignment) const;
   // Evaluates the root if need be, and opens the tree unless the memory is full.
   void open(Assignment& assignment);
   // Returns, with nothing in flight, on a halt, at the end of the quota or the memory, or when no move is left to try.

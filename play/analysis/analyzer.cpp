@@ -166,7 +166,7 @@ class Analyst {
       Subject& subject = flight.subjects.back();
       const std::uint64_t visits = subject.tree.root().visits();
       const std::uint64_t room = std::min<std::uint64_t>(batch.capacity() - batch.size(), nodes_ - visits);
-      const auto count = std::clamp<std::uint64_t>(visits / kVisitsPerPlayoutInFlight, 1, room);
+      const auto count = std::clamp<std::uint64_t>(most_in_flight(visits, nodes_), 1, room);
       subject.exhausted = flight.playouts.gather(subject.tree, {}, static_cast<int>(count), batch).playouts == 0;
     }
     if (flight.subjects.empty()) return false;

@@ -55,7 +55,7 @@ bool RootSearch::step(search::Playouts& playouts, runtime::Batch& batch, int wid
 }
 
 void RootSearch::step_puct(search::Playouts& playouts, runtime::Batch& batch, int width) {
-  const int ramp = 1 + (style_->playouts - playouts_left_) / search::kVisitsPerPlayoutInFlight;
+  const int ramp = 1 + static_cast<int>(search::most_in_flight(style_->playouts - playouts_left_, style_->playouts));
   const int made = playouts.gather(tree_, style_->selection, std::min({width, ramp, playouts_left_}), batch).playouts;
   playouts_left_ = made > 0 ? playouts_left_ - made : 0;
 }

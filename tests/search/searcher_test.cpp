@@ -139,6 +139,14 @@ TEST_F(SearcherTest, AShortSearchIsTheSameWithAnyNumberOfThreads) {
   EXPECT_EQ(line(16), line(1));
 }
 
+TEST_F(SearcherTest, AShortSearchKeepsItsBatchesSmallHoweverLargeTheyMayBe) {
+  options_.resources.batch_size = 512;
+  const Report report = search("startpos", 10'000);
+  // Two batches hold a 128th of the playouts, once the tree has a quarter of them.
+  EXPECT_GT(report.batches, 400);
+  EXPECT_LT(report.batches, 700);
+}
+
 TEST_F(SearcherTest, PlaysAMateThatWasPassedOverThoughItRepeatsAPosition) {
   const Report report = search("sfen 8k/6G2/8p/9/5+R3/9/9/9/K8 b - 1 moves 4e4a 1a1b 4a4e 1b1a", 100);
   EXPECT_EQ(first_move(report), "4e4a");
