@@ -46,7 +46,8 @@ struct Step {
 
   YAGURA_DEVICE Step next(const Layer& layer) const {
     Step step = *this;
-    if ((step.channel += kTileChannels) < layer.inputs) return step;
+    step.channel += kTileChannels;
+    if (step.channel < layer.inputs) return step;
     step.channel = 0;
     return ++step.tap_file < (file() == kSide - 1 ? 2 : 3) ? step : Step(job + static_cast<int>(gridDim.x));
   }
