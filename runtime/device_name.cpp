@@ -13,7 +13,7 @@ namespace {
 
 // In the order of their enumerations.
 constexpr std::string_view kPrecisions[] = {"auto", "fp32-sums", "fp16-sums", "int8"};
-constexpr std::string_view kKernels[] = {"auto", "ampere", "resident", "layered", "hopper"};
+constexpr std::string_view kKernels[] = {"auto", "ampere", "resident", "layered", "hopper", "spread"};
 
 [[noreturn]] void refuse_device(std::string_view name) {
   base::fail("unknown device '{}'; choose from auto, cpu, cuda, cuda:N, cuda:N,M, cuda:all", base::excerpt(name));

@@ -26,7 +26,9 @@ Precision parse_precision(std::string_view name);
 std::string_view name_of(Precision precision);
 
 // kAmpere takes the resident or the layered kernels, batch by batch. kAuto is kHopper where that runs, else kAmpere.
-enum class KernelFamily { kAuto, kAmpere, kResident, kLayered, kHopper };
+// kSpread is kHopper, with the spread tower for the smallest batches.
+enum class KernelFamily { kAuto, kAmpere, kResident, kLayered, kHopper, kSpread };
+constexpr bool is_for_hopper(KernelFamily family) { return family >= KernelFamily::kHopper; }
 KernelFamily parse_kernel(std::string_view name);
 std::string_view name_of(KernelFamily family);
 

@@ -15,7 +15,7 @@ namespace yagura::runtime {
 struct DeviceOptions {
   std::string device = "auto";     // auto, cpu, cuda, cuda:N, cuda:N,M,... or cuda:all
   std::string precision = "auto";  // On a GPU: auto, fp32-sums, fp16-sums or int8
-  std::string kernel = "auto";     // On a GPU: auto, ampere, resident, layered or hopper
+  std::string kernel = "auto";     // On a GPU: auto, ampere, resident, layered, hopper or spread
   bool graphs = true;              // On a GPU: launch through CUDA graphs
   bool gated = true;               // On a GPU: refuse a precision that fails the gate. Only benchmarks turn this off.
   int threads = 0;                 // On the CPU: 0 is one a core

@@ -95,7 +95,7 @@ void Command::device_options(runtime::DeviceOptions& options) {
   device_option(options.device);
   option("--precision", options.precision, "GPU arithmetic: auto, fp32-sums, fp16-sums or int8")
       .parsed_by(runtime::parse_precision);
-  option("--kernel", options.kernel, "GPU kernel family: auto, ampere, resident, layered or hopper")
+  option("--kernel", options.kernel, "GPU kernel family: auto, ampere, resident, layered, hopper or spread")
       .parsed_by(runtime::parse_kernel);
   flag("--graph,!--no-graph", options.graphs, "Launch through CUDA graphs (the default), or kernel by kernel");
   option("--threads", options.threads, "CPU threads (default: one a core)").range(0, 1024);

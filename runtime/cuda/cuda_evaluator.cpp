@@ -43,8 +43,8 @@ std::vector<Arithmetic> candidates_for(const weights::FoldedNetwork& network, co
   std::vector<Arithmetic> candidates;
   if (!network.int8_ranges.empty()) candidates.push_back(Arithmetic::kInt8);
   const KernelFamily family = parse_kernel(options.kernel);
-  const bool hopper = family == KernelFamily::kAuto ? suits_hopper(network, cards_of(options.device)[0])
-                                                    : family == KernelFamily::kHopper;
+  const bool hopper =
+      family == KernelFamily::kAuto ? suits_hopper(network, cards_of(options.device)[0]) : is_for_hopper(family);
   if (!hopper) candidates.push_back(Arithmetic::kHalfSums);
   candidates.push_back(Arithmetic::kFloatSums);
   return candidates;

@@ -106,10 +106,11 @@ DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic a
   const ProfilerRange range("load network");
   use_device(device);
   info_ = device_info(device);
-  if (family == kHopper && info_.capability != kHopperCapability) {
-    base::fail("the hopper kernel needs an H100 or H200, not {}; choose the kernel auto", info_.name);
+  if (is_for_hopper(family) && info_.capability != kHopperCapability) {
+    base::fail("the {} kernel needs an H100 or H200, not {}; choose the kernel auto", name_of(family), info_.name);
   }
-  if (family == kHopper || (family == kAuto && suits_hopper(network, device))) hopper_ = plan_hopper(shape_);
+  if (is_for_hopper(family) || (family == kAuto && suits_hopper(network, device))) hopper_ = plan_hopper(shape_);
+  if (family != kSpread) std::erase_if(hopper_, std::mem_fn(&HopperPlan::spread));
   if (variants(family).empty()) {
     base::fail("the {} kernel does not fit this network in this precision; choose the kernel auto", name_of(family));
   }
@@ -201,7 +202,7 @@ std::vector<Variant> DeviceNetwork::variants(KernelFamily family) const {
   using enum KernelFamily;
   std::vector<Variant> all(hopper_.size());
   for (int i = 0; i < std::ssize(all); ++i) all[i] = {kHopper, i};
-  if (!all.empty() || family == kHopper) return all;
+  if (!all.empty() || is_for_hopper(family)) return all;
   if (resident_ && family != kLayered) all.push_back({kResident, resident_->boards_per_block});
   if (family != kResident) append(all, {{kLayered, 1}, {kLayered, 2}});
   return all;

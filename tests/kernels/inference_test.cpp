@@ -48,7 +48,7 @@ TEST_P(Tower, AgreesWithTheReferenceAfterEveryLayer) {
     GTEST_SKIP() << "not a Hopper card";
   const std::vector<Sample> samples = tests::random_samples(tower.boards, 1);
   const weights::FoldedNetwork network = tests::calibrated_network(tower.network, samples);
-  const DeviceNetwork on_device(network, tower.arithmetic, device, tower.family);
+  const DeviceNetwork on_device(network, tower.arithmetic, device, tower.family == kHopper ? kSpread : tower.family);
   std::vector<shogi::BoardView> positions;
   positions.reserve(samples.size());
   for (const Sample& sample : samples) positions.push_back(sample.position);
