@@ -36,13 +36,14 @@ struct TreeRules {
 struct Selection {
   Puct root{1.5F, 28288, 0};
   Puct inner;
-  float virtual_loss = 0.04F;  // The share of a loss that a playout counts as while it is in flight.
+  float virtual_loss = 0.25F;  // The share of a loss that a playout counts as while it is in flight.
 };
 
-// Playouts in flight are blind to each other's results. They may be a larger part of a young tree, which the rest of
-// the search will outweigh, than of the tree that it is expected to end with.
-constexpr std::uint64_t most_in_flight(std::uint64_t visits, std::uint64_t expected_visits) {
-  return std::min(visits / 32, std::max(visits, expected_visits) / 128);
+// Playouts in flight are blind to each other's results, so the fewer there are, the more each is worth. A young tree
+// may have a larger part in flight, since the rest of the search will outweigh it. So may a search on the clock, where
+// small batches would cost playouts.
+constexpr std::uint64_t most_in_flight(std::uint64_t visits, std::uint64_t most_visits) {
+  return std::min(visits / 32, most_visits / 128);
 }
 
 // What a searcher allocates.

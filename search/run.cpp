@@ -117,7 +117,7 @@ void Run::think() {
   tree_.set_game(request_.game, options_.rules, request_.search_moves);
   const shogi::Position& position = tree_.position();
   if (!signals().error.empty() || shogi::can_declare_win(position) || !shogi::has_legal_move(position)) return;
-  inherited_visits_ = tree_.root().visits();
+  assignment_.most_visits = tree_.root().visits() + playout_limit(request_.limits);
   open_tree();
   workshop_.hunter.begin(options_.long_mate_plies);
   MateHunter::try_short_mate(tree_);
@@ -235,15 +235,10 @@ std::optional<TimeBudget> Run::budget(const Limits& limits) const {
 // The next search must wait for the batches that this one leaves in flight, and a short search should see results.
 void Run::pace_batches(const Signals& signals) {
   std::chrono::microseconds time = signals.pondering ? 10ms : signals.limits.any() ? 0ms : 100ms;
-  auto playouts = static_cast<double>(playout_limit(signals.limits));
   if (const auto planned = budget(signals.limits)) {
     time = std::clamp<Milliseconds>(planned->target / 12, 3ms, 100ms);
-    const auto made = static_cast<double>(assignment_.playouts);
-    const auto end = signals.clock_start + planned->target;
-    if (!signals.pondering && made > 0) playouts = std::min(playouts, made * (1.0 * (end - began_) / (now() - began_)));
   }
   assignment_.batch_time.store(time.count(), std::memory_order_relaxed);
-  assignment_.expected_visits = inherited_visits_ + static_cast<std::uint64_t>(std::max(playouts, 0.0));
 }
 
 bool Run::is_done(const Signals& signals) {

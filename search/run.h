@@ -66,7 +66,6 @@ class Run {
   const Instant began_ = now();
   const bool reproducible_;
   Assignment assignment_;
-  std::uint64_t inherited_visits_ = 0;  // From the last search.
 
   std::mutex reading_;  // Keeps the mate hunter out of the tree while it is pruned, and guards the hunter's lines.
   std::mutex mutex_;    // Guards signals_ and changes_.

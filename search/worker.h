@@ -13,12 +13,12 @@ namespace yagura::search {
 struct Assignment {
   Tree& tree;
   Selection selection;
+  std::uint64_t most_visits = 0;  // That the root may end with.
 
-  std::atomic<int> workers = 1;                    // Those that have been started. Whoever starts them sets it.
-  std::atomic<bool> halt = false;                  // Anyone sets it; it is cleared only while no worker runs.
-  std::atomic<bool> memory_full = false;           // A worker sets it, and all of them return.
-  std::atomic<std::int64_t> batch_time = 0;        // The microseconds that a batch may take, or 0 for any.
-  std::atomic<std::uint64_t> expected_visits = 0;  // Of the root, at the end.
+  std::atomic<int> workers = 1;              // Those that have been started. Whoever starts them sets it.
+  std::atomic<bool> halt = false;            // Anyone sets it; it is cleared only while no worker runs.
+  std::atomic<bool> memory_full = false;     // A worker sets it, and all of them return.
+  std::atomic<std::int64_t> batch_time = 0;  // The microseconds that a batch may take, or 0 for any.
 
   alignas(64) std::atomic<std::int64_t> quota = 0;  // Playouts not yet started. Workers draw on it and pay back.
   std::atomic<std::uint64_t> playouts = 0;          // These five only grow.
@@ -27,7 +27,7 @@ struct Assignment {
   std::atomic<std::uint64_t> collisions = 0;
   std::atomic<int> deepest = 0;
 
-  std::uint64_t room() const { return most_in_flight(tree.root().visits(), expected_visits); }
+  std::uint64_t room() const { return most_in_flight(tree.root().visits(), most_visits); }
 };
 
 // Keeps two batches going, so that it gathers one while the network has the other.

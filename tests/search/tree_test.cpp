@@ -67,7 +67,7 @@ TEST_F(TreeTest, ABatchDoesNotSpillIntoMovesThatThePolicyRulesOut) {
   grow(1, 1);
   float prior = 0.97F;
   arena_.for_each_child(tree_.root(), [&](Slot child) { child.prior() = std::exchange(prior, 0.001F); });
-  EXPECT_EQ(grow(1, 16), 1);
+  EXPECT_EQ(grow(1, 12), 1);  // If it counted as lost while in flight, the last few would go elsewhere.
   expect_sound(tree_.root(), tree_.position());
 }
 
