@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "shogi/labels.h"
 #include "shogi/planes.h"
-#include "shogi/psv.h"
 
 namespace yagura::shogi {
 namespace {
@@ -246,9 +245,6 @@ Position validate(const Hcpe& record) {
   position.require_legal(record.move);
   return position;
 }
-
-Hcpe to_hcpe(const Psv& record) { return to_hcpe(record, unpack(record.position)); }
-Psv to_psv(const Hcpe& record) { return to_psv(record, unpack(record.position)); }
 
 Hcpe to_hcpe(const Psv& record, const Position& position) {
   if (record.result < -1 || record.result > 1) base::fail("the result is not -1, 0 or 1");

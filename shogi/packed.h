@@ -75,8 +75,10 @@ void check_fields(const Hcpe& record);
 // The record's position. Throws a base::Error with the cause unless position, move and result are all possible.
 Position validate(const Hcpe& record);
 
-// Both throw if the position cannot be decoded. hcpe has no move number, so psv's is 0.
-Hcpe to_hcpe(const Psv& record);
-Psv to_psv(const Hcpe& record);
+// `position` is the record's. Decoding it is most of the cost, and a caller that follows a game has it already.
+// hcpe has no move number, so psv's is 0.
+Hcpe to_hcpe(const Psv& record, const Position& position);
+Psv to_psv(const Hcpe& record, const Position& position);
+inline Hcpe to_hcpe(const Psv& record) { return to_hcpe(record, unpack(record.position)); }
 
 }  // namespace yagura::shogi

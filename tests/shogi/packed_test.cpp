@@ -69,8 +69,8 @@ TEST(Packed, DamagedBytesAreRefusedOrAnotherPosition) {
 TEST(Packed, PsvConvertsBothWays) {
   std::vector<Hcpe> back;
   for (const Hcpe& record : sample_records()) {
-    EXPECT_EQ(to_psv(record).result, record.side_to_move() == kBlack ? 1 : -1);
-    back.push_back(to_hcpe(to_psv(record)));
+    EXPECT_EQ(to_psv(record, validate(record)).result, record.side_to_move() == kBlack ? 1 : -1);
+    back.push_back(to_hcpe(to_psv(record, validate(record))));
   }
   EXPECT_EQ(bytes_of(back), bytes_of(sample_records()));
 }
@@ -86,7 +86,7 @@ TEST(HcpeFile, NamesWhatIsWrong) {
   EXPECT_EQ(open(""), 0U);
   EXPECT_TRUE(fails_with([&] { open(bytes_of(records).substr(0, 100)); }, "truncated"));
   EXPECT_TRUE(fails_with([&] { open(std::string(380, 'x')); }, "not an hcpe file"));
-  EXPECT_TRUE(fails_with([&] { open(bytes_of(std::vector{to_psv(records[9])})); }, "may be psv"));
+  EXPECT_TRUE(fails_with([&] { open(bytes_of(std::vector{to_psv(records[9], validate(records[9]))})); }, "may be psv"));
   std::string games;
   append_hcpe3(games, sample_game());
   EXPECT_TRUE(fails_with([&] { open(games); }, "may be hcpe3"));

@@ -151,7 +151,7 @@ TEST(Vectors, HcpeToPsv) {
   const HcpeFile file(tests::shared_path("vectors/floodgate.hcpe"));
   std::string bytes;
   for (const Hcpe& record : file.records()) {
-    const Psv converted = to_psv(record);
+    const Psv converted = to_psv(record, validate(record));
     bytes.append(reinterpret_cast<const char*>(&converted), sizeof converted);
   }
   EXPECT_EQ(bytes, base::read_file(tests::shared_path("vectors/floodgate.psv")));

@@ -108,7 +108,7 @@ TEST_F(Data, MirrorsBoardAndMoveTogether) {
 TEST_F(Data, ReadsPsvAsItReadsHcpeAndJoinsFiles) {
   const std::vector<shogi::Hcpe> records = evaluated(600);
   std::vector<shogi::Psv> packed(100);
-  for (int i = 0; i < 100; ++i) packed[i] = to_psv(records[i]);
+  for (int i = 0; i < 100; ++i) packed[i] = to_psv(records[i], validate(records[i]));
   packed[99].move = 0;
   const std::vector<shogi::Hcpe> none;
   const Batch batch =
@@ -206,7 +206,7 @@ TEST_F(Data, ScoresCountAllLabelsAndLeaveDrawsOutOfValueAccuracy) {
                                             record("startpos", "2g2f", shogi::Result::kWhiteWins),
                                             record("startpos", "7g7f", shogi::Result::kDraw)};
   std::vector<shogi::Psv> packed(400);
-  for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = to_psv(records[i % 4]);
+  for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = to_psv(records[i % 4], validate(records[i % 4]));
   const std::vector files = {write("a.hcpe", records), write("b.psv", packed)};
 
   const Score found = score(*constant_evaluator("1x1_fcl1"), files);

@@ -5,7 +5,6 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "shogi/game.h"
-#include "shogi/psv.h"
 
 namespace yagura::trainer {
 namespace {
