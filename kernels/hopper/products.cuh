@@ -31,11 +31,7 @@ class Products {
     commit_products();
   }
 
-  // Must stand between the products and any other use of the sums.
-  YAGURA_DEVICE void pin_sums() {
-    YAGURA_UNROLL
-    for (int i = 0; i < columns().count() / 2; ++i) pin(sums_[i / 4][i % 4]);
-  }
+  YAGURA_DEVICE void pin() { pin_sums(sums_); }
 
   // The scale and bias of this thread's two channels. Skipped taps never meet the zero point that the padding holds, so
   // where there is one, the last file has a bias of its own.

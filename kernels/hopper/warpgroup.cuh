@@ -67,7 +67,7 @@ class Warpgroup {
   }
 
   YAGURA_DEVICE void accumulate(int layer) {
-    sums_.pin_sums();
+    sums_.pin();
     int step = first_step();
     YAGURA_NO_UNROLL
     do {
@@ -85,7 +85,7 @@ class Warpgroup {
       retire<0>();
       if (thread_in_warpgroup() < shape_.slices()) release();
     }
-    sums_.pin_sums();
+    sums_.pin();
   }
 
   // The rest of a step. One stage stays queued behind the one that runs, unless the products change their shape.

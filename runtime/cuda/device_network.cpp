@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/thread_pool.h"
+#include "kernels/hopper/card.h"
 #include "runtime/speed.h"
 #include "shogi/planes.h"
 
@@ -106,9 +107,7 @@ DeviceNetwork::DeviceNetwork(const weights::FoldedNetwork& network, Arithmetic a
   const ProfilerRange range("load network");
   use_device(device);
   info_ = device_info(device);
-  if (is_for_hopper(family) && info_.capability != kHopperCapability) {
-    base::fail("the {} kernel needs an H100 or H200, not {}; choose the kernel auto", name_of(family), info_.name);
-  }
+  if (is_for_hopper(family)) require_hopper(info_, name_of(family));
   if (is_for_hopper(family) || (family == kAuto && suits_hopper(network, device))) hopper_ = plan_hopper(shape_);
   if (family != kSpread) std::erase_if(hopper_, std::mem_fn(&HopperPlan::spread));
   if (variants(family).empty()) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "kernels/hopper/card.h"
 #include "kernels/tile_map.h"
 #include "trainer/cuda/convolutions.h"
 #include "trainer/cuda/hopper/convolutions.h"
@@ -156,9 +157,7 @@ class Gpu final : public Device {
 std::unique_ptr<Device> open_gpu(int card, Ranks& ranks, const Finder& find, Kernels chosen) {
   kernels::use_device(card);
   const kernels::DeviceInfo info = kernels::device_info(card);
-  if (chosen == Kernels::kHopper && info.capability != kernels::kHopperCapability) {
-    base::fail("the hopper kernel needs an H100 or H200, not {}; choose the kernel auto", info.name);
-  }
+  if (chosen == Kernels::kHopper) kernels::require_hopper(info, "hopper");
   return std::make_unique<Gpu>(info, chosen, ranks, find);
 }
 

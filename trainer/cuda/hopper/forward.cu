@@ -135,13 +135,9 @@ struct Moments {
   }
 
   YAGURA_DEVICE void store(const Layer& layer, int first_channel) const {
-    const auto of_quad = [](float value) {
-      value += shuffle_xor(value, 1);
-      return value + shuffle_xor(value, 2);
-    };
     YAGURA_UNROLL
     for (int i = 0; i < 2; ++i) {
-      const Float2 total{of_quad(of[i].x), of_quad(of[i].y)};
+      const Float2 total{warp_sum<1, 4>(of[i].x), warp_sum<1, 4>(of[i].y)};
       const int channel = first_channel + warp_index() % 4 * 16 + 8 * i + lane_index() / 4;
       if (lane_index() % 4 == 0 && channel < layer.outputs) layer.moments[channel * gridDim.x + blockIdx.x] = total;
     }
@@ -168,10 +164,10 @@ __global__ void __launch_bounds__(kWarpgroups* kWarpgroupThreads, 1) forward(con
   while (multiplier.step().job < layer.jobs) {
     const Step first = multiplier.step();
     Sums<kColumns> sums;
-    sums.pin_all();
+    pin_sums(sums.of);
     YAGURA_NO_UNROLL
     while (multiplier.step().job == first.job) multiplier.take_step(sums);
-    sums.pin_all();
+    pin_sums(sums.of);
     wait_until_tiles_are_read();
     sync_warpgroup(warpgroup_index());
     sums.write_to(tile);

@@ -55,12 +55,6 @@ template <int kColumns>
 struct Sums {
   float of[kColumns / 8][4] = {};
 
-  // Must stand between the products and any other use of the sums.
-  YAGURA_DEVICE void pin_all() {
-    YAGURA_UNROLL
-    for (int i = 0; i < kColumns / 2; ++i) pin(of[i / 4][i % 4]);
-  }
-
   // Each column becomes a row of the tile, which the copy engine may then read.
   YAGURA_DEVICE void write_to(Tile<kColumns>& tile) const {
     const int row = lane_index() % 8;

@@ -82,7 +82,7 @@ YAGURA_DEVICE void compute(const Batch& batch, const Share& share, Shared& share
   const int tap_file = warpgroup_index();
   Sums<kColumns> sums;
   for (int turn = 0; turn < kFilesAhead; ++turn) fetch(batch, share, turn, shared);
-  sums.pin_all();
+  pin_sums(sums.of);
   YAGURA_NO_UNROLL
   for (int file = share.first_fetched; file < share.end; ++file) {
     const unsigned turn = file - share.first_fetched;
@@ -94,7 +94,7 @@ YAGURA_DEVICE void compute(const Batch& batch, const Share& share, Shared& share
     if (turn > 0) shared.turns.release(turn - 1);
     fetch(batch, share, turn + kFilesAhead, shared);
   }
-  sums.pin_all();
+  pin_sums(sums.of);
 
   sync_block();
   Tile<kColumns>& result = shared.results[tap_file];
