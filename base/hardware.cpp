@@ -21,4 +21,6 @@ bool has_nvidia_gpu() {
   return false;
 }
 
+bool has_avx512() { return __builtin_cpu_supports("avx512f") != 0; }
+
 }  // namespace yagura::base

@@ -10,9 +10,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(MSVC)
   set(avx2_flag /arch:AVX2)
+  set(avx512_flags /arch:AVX512)
   set(cxx_flags ${avx2_flag} /W3 /utf-8)
 else()
   set(avx2_flag -march=x86-64-v3)
+  # GCC 12 warns about its own AVX-512 header.
+  set(avx512_flags -mavx512f -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   set(cxx_flags ${avx2_flag} -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 endif()
 if(YAGURA_WERROR)

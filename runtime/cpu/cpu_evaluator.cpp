@@ -1,5 +1,7 @@
 #include "runtime/cpu/cpu_evaluator.h"
 
+#include <immintrin.h>
+
 #include <cmath>
 #include <condition_variable>
 #include <deque>
@@ -45,7 +47,8 @@ class CpuEvaluator final : public Evaluator {
 
   bool policy_only() const override { return model_->policy_only(); }
   std::string description() const override {
-    return fmt::format("{} on the CPU, {} thread{}, fp32 Winograd", name_, threads_, threads_ == 1 ? "" : "s");
+    return fmt::format("{} on the CPU, {} thread{}, fp32 Winograd on {}", name_, threads_, threads_ == 1 ? "" : "s",
+                       routines().name);
   }
 
   // Deals the batch out in pairs of boards, which fill whole strips, so that every thread gets as much as the others.

@@ -3,9 +3,8 @@
 // Layers with their weights packed for multiply(), and the buffers that they read and write.
 
 #include <algorithm>
-#include <optional>
 
-#include "runtime/cpu/product.h"
+#include "runtime/cpu/routines.h"
 #include "weights/folded.h"
 
 namespace yagura::runtime::cpu {
@@ -14,13 +13,9 @@ namespace yagura::runtime::cpu {
 // weight that comes from memory serves them all.
 constexpr int kGroup = 6;
 
-// The activations of a group as [board][chunk][cell]. The cells are 11x11: the squares and a border of zeros.
+// The activations of a group as [board][chunk][cell].
 class Boards {
  public:
-  static constexpr int kSide = 11;
-  static constexpr int kCells = kSide * kSide;
-  static constexpr int cell_of(int square) { return (square / 9 + 1) * kSide + square % 9 + 1; }
-
   explicit Boards(int channels) : chunks_(chunks_for(channels)), cells_(offset(kGroup, 0)) {}
 
   int chunks() const { return chunks_; }
@@ -64,13 +59,6 @@ class Vectors {
   Chunks values_;
 };
 
-using MaybeActivation = std::optional<weights::Activation>;
-
-inline Floats activate(Floats x, MaybeActivation activation) {
-  if (!activation) return x;
-  return *activation == weights::Activation::kRelu ? at_least(0, x) : x * sigmoid(x);
-}
-
 // A fully connected layer, or a 1x1 convolution.
 class Dense {
  public:
@@ -88,7 +76,7 @@ class Dense {
   Chunks bias_;
 };
 
-// A 3x3 convolution by Winograd's F(3x3, 3x3): nine tiles cover the board exactly, at 25 products each for 81.
+// A 3x3 convolution.
 class Convolution {
  public:
   // What happens to the sums before they are stored: activation(sum + bias + board_bias + skip).
@@ -104,12 +92,13 @@ class Convolution {
     Chunks products;  // [element][row], for one chunk of outputs.
   };
 
-  explicit Convolution(const weights::Layer& layer);
+  explicit Convolution(const weights::Layer& layer, const Routines& routines = cpu::routines());
 
   // `output` may be the input or the skip.
   void apply(const Boards& input, int boards, const Finish& finish, Scratch& scratch, Boards& output) const;
 
  private:
+  const Routines* routines_;
   int input_chunks_;
   Chunks panels_;  // [output chunk][element][input]
   Chunks bias_;

@@ -1,40 +1,80 @@
 #pragma once
 
-// The one matrix product that every layer on the CPU comes down to.
+// The matrix products of routines.h.
 
-#include <array>
-#include <cstddef>
-#include <vector>
+#include <utility>
 
-#include "runtime/host/vector_math.h"
+#include "runtime/cpu/chunk_math.h"
 
 namespace yagura::runtime::cpu {
+inline namespace YAGURA_VECTORS {
 
-// Channels travel 16 at a time, a cache line each. Widths are padded with zero weights.
-constexpr int kChunk = 16;
-struct alignas(64) Chunk {
-  std::array<float, kChunk> lanes{};
+// A chunk of sums for each row. The vectors are a pack, not a loop, so that every compiler keeps them in registers.
+template <int kRows, class = std::make_integer_sequence<int, kRows * kParts>>
+class Sums;
 
-  Floats half(int index) const { return Floats::load(lanes.data() + std::ptrdiff_t{kLanes} * index); }
-  void set_half(int index, Floats values) { values.store(lanes.data() + std::ptrdiff_t{kLanes} * index); }
-};
-using Chunks = std::vector<Chunk>;
+template <int kRows, int... kSum>
+class Sums<kRows, std::integer_sequence<int, kSum...>> {
+ public:
+  template <class Factor>
+  void add(Factor factor_of_row, const Chunk& chunk) {
+    ((sums_[kSum] = multiply_add(factor_of_row(kSum / kParts), part_of(chunk, kSum % kParts), sums_[kSum])), ...);
+  }
+  void load(const Chunk* rows) { ((sums_[kSum] = part_of(rows[kSum / kParts], kSum % kParts)), ...); }
+  void store(Chunk* rows) const { (set_part(rows[kSum / kParts], kSum % kParts, sums_[kSum]), ...); }
 
-constexpr int chunks_for(int channels) { return (channels + kChunk - 1) / kChunk; }
-
-// Rows are multiplied 6 at a time: their sums fill 12 of the 16 vector registers.
-constexpr int kStrip = 6;
-
-// Chunk c of row r is data[r / kStrip * strip_stride + c * chunk_stride + r % kStrip].
-struct Rows {
-  const Chunk* data;
-  int count;  // Rounded up to a half strip: the extra rows must exist, in the product too.
-  std::ptrdiff_t strip_stride;
-  std::ptrdiff_t chunk_stride;
+ private:
+  Floats sums_[sizeof...(kSum)] = {};
 };
 
-// products[r] = the sum over input channels i of row r's channel i times panel[i]. Meanwhile the panel that follows in
-// memory is fetched, since a network's weights are larger than the caches; leave room for one after the last.
-void multiply(const Rows& rows, int chunks, const Chunk* panel, Chunk* products);
+// Spreads the fetching of the next panel evenly over the work on this one.
+struct Prefetcher {
+  const Chunk* next;
+  int lines_a_step;
 
+  void step() {
+    for (int line = 0; line < lines_a_step; ++line) _mm_prefetch(reinterpret_cast<const char*>(next++), _MM_HINT_T1);
+  }
+};
+
+// The first kRows rows, or as few half strips as hold them all.
+template <int kRows>
+void multiply_some(const Rows& rows, int chunks, const Chunk* panel, Chunk* products, Prefetcher& prefetcher) {
+  if constexpr (constexpr int kFewer = kRows - kStrip / 2; kFewer > 0) {
+    if (rows.count <= kFewer) return multiply_some<kFewer>(rows, chunks, panel, products, prefetcher);
+  }
+  Sums<kRows> sums;
+  for (int chunk = 0; chunk < chunks; ++chunk, panel += kChunk) {
+    const Chunk* inputs = rows.data + chunk * rows.chunk_stride;
+    prefetcher.step();
+    for (int lane = 0; lane < kChunk; ++lane) {
+      sums.add([&](int row) { return inputs[row / kStrip * rows.strip_stride + row % kStrip].lanes[lane]; },
+               panel[lane]);
+    }
+  }
+  sums.store(products);
+}
+
+inline void multiply(const Rows& rows, int chunks, const Chunk* panel, Chunk* products) {
+  constexpr int kStrips = kParts == 1 ? 3 : 1;
+  constexpr int kRows = kStrips * kStrip;
+  const int rounds = (rows.count + kRows - 1) / kRows;
+  Prefetcher prefetcher{panel + std::ptrdiff_t{chunks} * kChunk, (kChunk + rounds - 1) / rounds};
+  for (Rows rest = rows; rest.count > 0; rest.count -= kRows, products += kRows) {
+    multiply_some<kRows>(rest, chunks, panel, products, prefetcher);
+    rest.data += rest.count > kRows ? kStrips * rest.strip_stride : 0;
+  }
+}
+
+inline void add_outer_products(const Chunk* left, const Chunk* right, int count, Chunk* sums) {
+  constexpr int kRows = kParts == 1 ? kChunk : 4;
+  for (int first = 0; first < kChunk; first += kRows) {
+    Sums<kRows> some;
+    some.load(sums + first);
+    for (int i = 0; i < count; ++i) some.add([&](int row) { return left[i].lanes[first + row]; }, right[i]);
+    some.store(sums + first);
+  }
+}
+
+}  // namespace YAGURA_VECTORS
 }  // namespace yagura::runtime::cpu

@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "runtime/cpu/chunk_math.h"
 #include "runtime/cpu/model.h"
 #include "weights/architecture.h"
 #include "weights/int8.h"
@@ -93,12 +94,12 @@ class ResNetPass final : public Pass {
   }
 
  private:
-  // Calls `visit` with the board, the chunk and the half of each vector of channels.
+  // Calls `visit` with the board, the chunk and the part of each vector of channels.
   template <class Visit>
   void for_channels(Visit visit) const {
     for (int board = 0; board < boards_; ++board) {
       for (int chunk = 0; chunk < x_.chunks(); ++chunk) {
-        for (int half = 0; half < 2; ++half) visit(board, chunk, half);
+        for (int part = 0; part < kParts; ++part) visit(board, chunk, part);
       }
     }
   }
@@ -137,11 +138,11 @@ class ResNetPass final : public Pass {
   const Boards& to_bytes(const Boards& input, weights::ActivationScale scale) {
     const auto low = static_cast<float>(-scale.zero);
     const Floats step = Floats::all(scale.step);
-    for_channels([&](int board, int chunk, int half) {
-      for (int cell = 0; cell < Boards::kCells; ++cell) {
-        const Floats level = rounded(input.cells(board, chunk)[cell].half(half) / step);
-        const Floats clamped = at_most(low + weights::ActivationScale::kLevels, at_least(low, level));
-        spare_.cells(board, chunk)[cell].set_half(half, clamped * step);
+    for_channels([&](int board, int chunk, int part) {
+      for (int cell = 0; cell < kCells; ++cell) {
+        const Floats level = at_most(low + weights::ActivationScale::kLevels,
+                                     at_least(low, part_of(input.cells(board, chunk)[cell], part) / step));
+        set_part(spare_.cells(board, chunk)[cell], part, rounded(level) * step);
       }
     });
     return spare_;
@@ -149,20 +150,21 @@ class ResNetPass final : public Pass {
 
   // x = activation(x + gate * y). The border may take part, since its zeros stay zeros.
   void excite_and_add(const Excitation& excitation) {
-    for_channels([&](int board, int chunk, int half) {
+    for_channels([&](int board, int chunk, int part) {
       Floats sum = Floats::all(0);
-      for (int cell = 0; cell < Boards::kCells; ++cell) sum = sum + y_.cells(board, chunk)[cell].half(half);
-      outer_.chunk(board, chunk).set_half(half, sum / Floats::all(kSquares));
+      for (int cell = 0; cell < kCells; ++cell) sum = sum + part_of(y_.cells(board, chunk)[cell], part);
+      set_part(outer_.chunk(board, chunk), part, sum / Floats::all(kSquares));
     });
     excitation.reduce.apply(outer_, boards_, net_.activation, inner_);
     excitation.expand.apply(inner_, boards_, {}, outer_);
-    for_channels([&](int board, int chunk, int half) {
-      const Floats gate = sigmoid(outer_.chunk(board, chunk).half(half));
+    for_channels([&](int board, int chunk, int part) {
+      const Floats gate = sigmoid(part_of(outer_.chunk(board, chunk), part));
       const Chunk* y = y_.cells(board, chunk);
       Chunk* x = x_.cells(board, chunk);
       for (int square = 0; square < kSquares; ++square) {
-        const int cell = Boards::cell_of(square);
-        x[cell].set_half(half, activate(multiply_add(gate, y[cell].half(half), x[cell].half(half)), net_.activation));
+        const int cell = cell_of(square);
+        set_part(x[cell], part,
+                 activate(multiply_add(gate, part_of(y[cell], part), part_of(x[cell], part)), net_.activation));
       }
     });
   }

@@ -31,7 +31,7 @@ bool HostBatch::set_priors(int index, const float* logits_by_label, float temper
   Floats total = Floats::all(0);  // Zero times a logit keeps it so, unless the logit is not finite.
   for (int i = 0; i < count; i += kLanes) {
     const Floats logits = Floats::load(&terms[i]);
-    highest = {_mm256_max_ps(highest.lanes, logits.lanes)};
+    highest = at_least(highest, logits);
     total = multiply_add(0.0F, logits, total);
   }
   highest.store(lanes.data());
