@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/thread_pool.h"
+#include "trainer/cpu/convolutions.h"
 #include "trainer/cpu/products.h"
 #include "trainer/ranks.h"
 
@@ -24,7 +25,7 @@ struct LoneThread {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(int threads, Ranks& ranks) : pool_(threads), products_(pool_), ranks_(ranks) {}
+  CpuDevice(int threads, Ranks& ranks) : pool_(threads), products_(pool_), convolutions_(pool_), ranks_(ranks) {}
 
   std::string description() const override {
     return fmt::format("the CPU ({} thread{}, fp32)", pool_.size(), pool_.size() == 1 ? "" : "s");
@@ -35,7 +36,7 @@ class CpuDevice final : public Device {
     std::visit([this](const auto& chosen) { spread(chosen); }, pass);
   }
   void multiply(const Product& product) override { products_.multiply(product); }
-  void convolve(const Convolution& convolution) override { products_.convolve(convolution); }
+  void convolve(const Convolution& convolution) override { convolutions_.convolve(convolution); }
 
   void average(std::span<float> values) override {
     if (ranks_.count() == 1) return;
@@ -103,6 +104,7 @@ class CpuDevice final : public Device {
 
   base::ThreadPool pool_;
   cpu::Products products_;
+  cpu::Convolutions convolutions_;
   Ranks& ranks_;
   std::vector<std::vector<ops::Lanes>> memory_;
   std::vector<ops::Pairs> partials_;
