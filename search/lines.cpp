@@ -1,6 +1,7 @@
 #include "search/lines.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "search/mate/short_mate.h"
@@ -14,6 +15,20 @@ auto standing(const Candidate& move) {
   const int length = kind == Verdict::kWin ? -move.verdict.plies() : move.verdict.plies();
   return std::tuple(tier, length, move.visits, move.visits > 0 ? move.value : 0, move.slot.prior(),
                     move.slot.move().bits());
+}
+
+// A move that has turned out well late has not yet caught up in visits. Among those with a fair part of the most
+// visits, the one to play has the highest value, less a margin for how few it has.
+void put_surest_first(std::vector<Candidate>& moves) {
+  constexpr std::uint64_t kFairPart = 6;
+  constexpr double kDoubt = 0.7;
+  const auto is_rival = [&](const Candidate& move) {
+    return move.verdict.kind() < Verdict::kWaste && move.visits > 0 && move.visits * kFairPart >= moves.front().visits;
+  };
+  const auto floor_of = [](const Candidate& move) { return move.value - kDoubt / std::sqrt(move.visits + 1); };
+  const auto rivals_end = std::ranges::find_if_not(moves, is_rival);
+  const auto surest = std::ranges::max_element(moves.begin(), rivals_end, {}, floor_of);
+  if (surest != rivals_end) std::rotate(moves.begin(), surest, surest + 1);
 }
 
 // The reply that puts a short mate off the longest, or kNoMove if one of them escapes it.
@@ -72,6 +87,7 @@ std::vector<Candidate> rank_moves(const Tree& tree, Slot parent, shogi::Color pl
                                   : untried});
   });
   std::ranges::sort(moves, std::greater(), standing);
+  put_surest_first(moves);
   return moves;
 }
 

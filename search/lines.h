@@ -20,7 +20,8 @@ struct Candidate {
 };
 
 // The moves under `parent`, the one to play first: the shortest proven win, then the most visited, and last the
-// proven losses, the longest first. `player` is the side that makes them.
+// proven losses, the longest first. A well-visited move with a clearly better value goes ahead of the most visited.
+// `player` is the side that makes them.
 std::vector<Candidate> rank_moves(const Tree& tree, Slot parent, shogi::Color player);
 
 // The best line as far as the tree has visits and no verdict.

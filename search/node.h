@@ -103,6 +103,7 @@ class Slot {
   Slot(Family& family, int lane) : family_(&family), lane_(lane) {}
 
   explicit operator bool() const { return family_ != nullptr; }
+  bool operator==(const Slot&) const = default;
   shogi::Move move() const { return family_->moves[lane_]; }
   float& prior() const { return family_->priors[lane_]; }
   std::atomic<std::uint64_t>& counts() const { return family_->counts[lane_]; }

@@ -14,7 +14,7 @@ class RolloutPolicy;
 
 // A move's score is its value plus (init + log((visits + base + 1) / base)) * prior * sqrt(visits) / (1 + its visits).
 struct Puct {
-  float init = 1.5F;
+  float init = 1;
   float base = 28288;
   // An untried move is worth its position's value, less this times the square root of the priors already tried.
   float fpu_reduction = 0.2F;
@@ -26,6 +26,10 @@ struct TreeRules {
   int leaf_mate_plies = 5;                       // The longest mate looked for at every new position; 0 for none.
   int move_limit = 0;                            // The game is drawn once this move number is played; 0 for never.
   std::array<float, 2> draw_values{0.5F, 0.5F};  // What a draw is worth when searching for Black, and for White.
+  // Trying a bad move says little about a position, since nobody has to play it. So on its way up, a result is raised
+  // by this share of what its move's mean lacks of the most visited move's. At 0 a node's value is the mean of its
+  // leaves.
+  float minimax_share = 0.4F;
   // A leaf is worth this share of a rollout's result, and the rest of the network's value. Above 0 it needs a policy.
   float rollout_share = 0;
   const RolloutPolicy* rollout_policy = nullptr;
@@ -34,7 +38,7 @@ struct TreeRules {
 };
 
 struct Selection {
-  Puct root{1.5F, 28288, 0};
+  Puct root{1, 28288, 0};
   Puct inner;
   float virtual_loss = 0.25F;  // The share of a loss that a playout counts as while it is in flight.
 };

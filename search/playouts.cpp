@@ -28,6 +28,26 @@ std::uint64_t leaf_sum(const Tree& tree, float network_value, float from_rollout
   return kWholeValue - fixed_value((1 - tree.rules().rollout_share) * network_value + from_rollout);
 }
 
+// The most visited move that is still worth trying, or of several such the best; a null slot if none has a visit.
+// The node has about `visits` in all.
+Slot leader_of(const Arena& arena, Slot node, std::int64_t visits) {
+  Slot leader;
+  std::int64_t most = 0;
+  Family* family = arena.family(node.link().load(std::memory_order_acquire));
+  for (; family != nullptr && most <= visits; family = arena.next(*family)) {
+    for (int lane = 0; lane < Family::kSlots; ++lane) {
+      const Slot move(*family, lane);
+      const auto own = static_cast<std::int64_t>(move.visits());
+      visits -= own;
+      if (own == 0 || own < most || move.verdict().kind() >= Verdict::kWaste) continue;
+      if (own == most && move.sum() <= leader.sum()) continue;
+      leader = move;
+      most = own;
+    }
+  }
+  return leader;
+}
+
 }  // namespace
 
 struct Playouts::Walk {
@@ -40,7 +60,7 @@ struct Playouts::Walk {
 };
 
 Playouts::Playouts(Arena& arena, EvaluationCache* cache)
-    : builder_(arena), cache_(cache), chooser_(std::make_unique<Chooser>()) {}
+    : arena_(arena), builder_(arena), cache_(cache), chooser_(std::make_unique<Chooser>()) {}
 
 Playouts::~Playouts() = default;
 
@@ -53,7 +73,7 @@ Playouts::Tally Playouts::gather(Tree& tree, const Selection& selection, int cou
   Walk walk{tree, selection, batch, through};
   positions_.clear();
   positions_.reserve(count);
-  level_.assign(1, {&positions_.emplace_back(tree.position()), add_step(tree.root(), -1, count), nullptr});
+  level_.assign(1, {&positions_.emplace_back(tree.position()), add_step(walk, tree.root(), -1, count), nullptr});
   for (; !level_.empty(); ++walk.depth) {
     next_level_.clear();
     visit_level(walk);
@@ -66,21 +86,20 @@ Playouts::Tally Playouts::gather(Tree& tree, const Selection& selection, int cou
 // A node's later families are known only from its earlier ones, so they are asked for in stages ahead of their use.
 void Playouts::visit_level(Walk& walk) {
   constexpr std::size_t kStages[] = {6, 4, 2};
-  const Arena& arena = walk.tree.arena();
   for (std::size_t i = 0; i < level_.size(); ++i) {
     for (const std::size_t lead : kStages) {
       if (i + lead >= level_.size() || level_[i + lead].ahead == nullptr) continue;
       const Family*& ahead = level_[i + lead].ahead;
-      ahead = arena.next(*ahead);
+      ahead = arena_.next(*ahead);
       if (ahead != nullptr) prefetch_family(*ahead);
     }
     visit(walk, level_[i]);
   }
 }
 
-int Playouts::add_step(Slot slot, int parent, int playouts) {
+int Playouts::add_step(const Walk& walk, Slot slot, int parent, int playouts) {
   slot.counts().fetch_add(static_cast<std::uint64_t>(playouts), std::memory_order_relaxed);
-  steps_.push_back({slot, {}, 0, parent, playouts, 0});
+  steps_.push_back({slot, {}, 0, parent, playouts, 0, walk.tree.rules().minimax_share});
   return static_cast<int>(steps_.size()) - 1;
 }
 
@@ -97,7 +116,6 @@ void Playouts::visit(Walk& walk, const Branch& branch) {
 }
 
 void Playouts::branch_out(Walk& walk, const Branch& branch) {
-  const Arena& arena = walk.tree.arena();
   const Slot parent = steps_[branch.step].slot;
   const int playouts = steps_[branch.step].in_flight;
   const shogi::Color player = branch.position->side_to_move();
@@ -106,14 +124,14 @@ void Playouts::branch_out(Walk& walk, const Branch& branch) {
                           ? std::span(&forced, 1)
                           : chooser_->choose(parent, *branch.position, playouts,
                                              walk.depth == 0 ? walk.selection.root : walk.selection.inner,
-                                             walk.selection.virtual_loss, arena, builder_);
+                                             walk.selection.virtual_loss, arena_, builder_);
   if (shares.empty() && walk.depth > 0) {
     // Two threads proved the last replies at once and neither saw the other's, or else the memory is full.
     if (walk.tree.settle(parent)) return conclude(walk, branch.step, parent.verdict(), ~player);
     walk.tally.collisions += playouts;
   }
   for (const Chooser::Share& share : shares) {
-    const int step = add_step(share.slot, branch.step, share.playouts);
+    const int step = add_step(walk, share.slot, branch.step, share.playouts);
     if (const Verdict verdict = share.slot.verdict()) {
       conclude(walk, step, verdict, player);
       continue;
@@ -121,9 +139,9 @@ void Playouts::branch_out(Walk& walk, const Branch& branch) {
     shogi::Position& next = &share == &shares.back() ? *branch.position : positions_.emplace_back(*branch.position);
     next.play(share.slot.move());
     const Link link = share.slot.link().load(std::memory_order_acquire);
-    next_level_.push_back({&next, step, arena.family(link)});
+    next_level_.push_back({&next, step, arena_.family(link)});
     if (is_node(link)) {
-      arena.prefetch_node(link);
+      arena_.prefetch_node(link);
     } else if (cache_ != nullptr) {
       cache_->prefetch_entry(next.key());
     }
@@ -193,8 +211,22 @@ void Playouts::open_root(Tree& tree, std::span<const float> priors) {
   });
 }
 
+// The siblings' own statistics are already in the tree.
+void Playouts::pass_up(std::span<const Step> siblings, Step& parent) const {
+  for (const Step& step : siblings) parent.visits += step.visits;
+  if (parent.visits == 0) return;
+  const auto node_visits = static_cast<std::int64_t>(parent.slot.visits()) + parent.visits - 1;
+  const Slot leader = leader_of(arena_, parent.slot, node_visits);
+  for (const Step& step : siblings) {
+    const float lack = leader && step.slot != leader ? std::max(leader.value() - step.slot.value(), 0.0F) : 0;
+    const auto visits = static_cast<std::uint64_t>(step.visits);
+    const std::uint64_t raised = step.sum + visits * fixed_value(step.minimax_share * lack);
+    parent.sum += visits * kWholeValue - std::min(raised, visits * kWholeValue);
+  }
+}
+
 void Playouts::apply(const runtime::Batch& batch) {
-  constexpr int kStepsAhead = 8;
+  constexpr std::size_t kStepsAhead = 8;
   for (const Request& request : requests_) {
     Step& step = steps_[request.step];
     const float value = batch.value(request.index);
@@ -205,18 +237,19 @@ void Playouts::apply(const runtime::Batch& batch) {
     if (request.cacheable) cache_->store(request.key, value, codes);
     if (step.parent < 0) open_root(*request.tree, batch.priors(request.index));
   }
-  for (; !steps_.empty(); steps_.pop_back()) {
+  for (std::size_t at = steps_.size(), end = at; at-- > 0;) {
     // Other threads have had these counters since the way down, and each atomic add would wait for them in turn.
-    if (steps_.size() > kStepsAhead) prefetch_to_write(&steps_.end()[-1 - kStepsAhead].slot.counts());
-    const Step& step = steps_.back();
+    if (at >= kStepsAhead) prefetch_to_write(&steps_[at - kStepsAhead].slot.counts());
+    const Step& step = steps_[at];
     const auto visits = static_cast<std::uint64_t>(step.visits);
     step.slot.sum().fetch_add(step.sum, std::memory_order_relaxed);
     step.slot.counts().fetch_add((visits << kFlightBits) - static_cast<std::uint64_t>(step.in_flight),
                                  std::memory_order_release);
-    if (step.parent < 0) continue;
-    steps_[step.parent].visits += step.visits;
-    steps_[step.parent].sum += visits * kWholeValue - step.sum;
+    if (at > 0 && steps_[at - 1].parent == step.parent) continue;
+    if (step.parent >= 0) pass_up(std::span(steps_).subspan(at, end - at), steps_[step.parent]);
+    end = at;
   }
+  steps_.clear();
   requests_.clear();
 }
 

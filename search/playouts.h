@@ -42,7 +42,7 @@ class Playouts {
   bool ran_out() { return builder_.ran_out(); }
 
  private:
-  // A slot that playouts have passed through. Parents come before their children.
+  // A slot that playouts have passed through. Parents come before their children, which lie together.
   struct Step {
     Slot slot;
     Imprint imprint;  // Of the position that it leads to.
@@ -50,6 +50,7 @@ class Playouts {
     int parent;  // -1 for a root.
     int in_flight;
     int visits;
+    float minimax_share;
   };
   struct Branch {
     shogi::Position* position;  // In positions_.
@@ -66,7 +67,7 @@ class Playouts {
   };
   struct Walk;
 
-  int add_step(Slot slot, int parent, int playouts);
+  int add_step(const Walk& walk, Slot slot, int parent, int playouts);
   void visit_level(Walk& walk);
   void visit(Walk& walk, const Branch& branch);
   void branch_out(Walk& walk, const Branch& branch);
@@ -74,7 +75,9 @@ class Playouts {
   Verdict judge(const Walk& walk, const Branch& branch);
   void conclude(Walk& walk, int step, Verdict verdict, shogi::Color player);
   void open_root(Tree& tree, std::span<const float> priors);
+  void pass_up(std::span<const Step> siblings, Step& parent) const;
 
+  const Arena& arena_;
   Arena::Builder builder_;
   EvaluationCache* cache_;
   std::unique_ptr<Chooser> chooser_;

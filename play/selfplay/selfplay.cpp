@@ -12,13 +12,15 @@ namespace yagura::play {
 namespace {
 
 constexpr int kFewestPuctPlayouts = 200;
-constexpr int kLongestGame = 512;  // That dlshogi's loader takes.
+constexpr float kExploration = 1.5F;  // More than the engine's, so that a network gets to see moves that it doubts.
+constexpr int kLongestGame = 512;     // That dlshogi's loader takes.
 
 Style style_of(const SelfPlaySettings& settings) {
   Exploration exploration = settings.exploration;
   exploration.gumbel = settings.root == "auto" ? settings.playouts < kFewestPuctPlayouts : settings.root == "gumbel";
   return {.playouts = settings.playouts,
           .rules = {.temperature = static_cast<float>(settings.policy_temperature), .move_limit = settings.max_moves},
+          .selection = {.root = {.init = kExploration, .fpu_reduction = 0}, .inner = {.init = kExploration}},
           .exploration = exploration};
 }
 

@@ -112,6 +112,7 @@ std::vector<Option> options_of(Settings& settings) {
       spin("C_init_root", selection.root.init, 0, 500, kPercent),
       spin("C_base_root", selection.root.base, 1000, 1'000'000),
       spin("C_fpu_reduction_root", selection.root.fpu_reduction, 0, 100, kPercent),
+      spin("Minimax_Share", search.rules.minimax_share, 0, 100, kPercent),
       spin("Virtual_Loss", selection.virtual_loss, 1, 300, kPercent),
       text("Rollout_Model", settings.rollout_model, "filename"),
       spin("Rollout_Lambda", search.rules.rollout_share, 0, 100, kPercent),

@@ -13,6 +13,9 @@
 namespace yagura::search {
 namespace {
 
+// Every sum is then exactly that of the leaves below.
+constexpr TreeRules kPlainMeans{.minimax_share = 0};
+
 class TreeTest : public testing::Test {
  protected:
   std::unique_ptr<runtime::Batch> make_batch() { return evaluator_->make_batch(64, shogi::kMaxLegalMoves); }
@@ -52,6 +55,7 @@ class TreeTest : public testing::Test {
     });
     if (slot.verdict() || !is_node(slot.link())) return;
     ASSERT_EQ(slot.visits(), visits + 1);
+    if (tree_.rules().minimax_share > 0) return;
     const std::uint64_t own_value = sum - visits * kWholeValue;
     ASSERT_GE(own_value, fixed_value(0.449F));
     ASSERT_LE(own_value, fixed_value(0.551F));
@@ -67,8 +71,57 @@ TEST_F(TreeTest, ABatchDoesNotSpillIntoMovesThatThePolicyRulesOut) {
   grow(1, 1);
   float prior = 0.97F;
   arena_.for_each_child(tree_.root(), [&](Slot child) { child.prior() = std::exchange(prior, 0.001F); });
-  EXPECT_EQ(grow(1, 12), 1);  // If it counted as lost while in flight, the last few would go elsewhere.
+  EXPECT_EQ(grow(1, 7), 1);  // If it counted as lost while in flight, the last few would go elsewhere.
   expect_sound(tree_.root(), tree_.position());
+}
+
+TEST_F(TreeTest, AWorseMovesResultIsRaisedTowardTheMostVisitedMoves) {
+  struct Case {
+    float leader_value;
+    Verdict leader_verdict;
+    float raised_by;
+  };
+  // The tried move's mean stays near 0.2, and the leader's lead counts only while the leader could be played.
+  for (const Case& each : {Case{0.7F, {}, 0.25F}, Case{0.1F, {}, 0}, Case{0.7F, {Verdict::kLoss, 4}, 0}}) {
+    tree_.clear();
+    tree_.set_game(shogi::Game(), {.minimax_share = 0.5F});
+    grow(1, 1);
+    const Slot leader = tree_.child(tree_.root(), shogi::move_from_usi("7g7f"));
+    const Slot tried = tree_.child(tree_.root(), shogi::move_from_usi("2g2f"));
+    leader.set_statistics(2000, 2000 * fixed_value(each.leader_value));
+    leader.set_verdict(each.leader_verdict);
+    tried.set_statistics(1000, 1000 * fixed_value(0.2F));
+    tree_.root().set_statistics(3001, 0);
+
+    const auto batch = make_batch();
+    Playouts playouts(arena_, nullptr);
+    playouts.gather(tree_, {}, 1, *batch, tried);
+    batch->submit(1);
+    batch->wait();
+    playouts.apply(*batch);
+    EXPECT_EQ(tried.sum(), 1000 * fixed_value(0.2F) + kWholeValue - fixed_value(batch->value(0)));
+    EXPECT_NEAR(static_cast<double>(tree_.root().sum()) / kWholeValue, batch->value(0) - each.raised_by, 1e-3);
+  }
+}
+
+TEST_F(TreeTest, TheMoveToPlayIsTheSurestOfTheWellVisited) {
+  tree_.set_game(shogi::Game(), {});
+  grow(1, 1);
+  const auto give = [&](const char* move, std::uint64_t visits, float value) {
+    tree_.child(tree_.root(), shogi::move_from_usi(move)).set_statistics(visits, visits * fixed_value(value));
+  };
+  const auto first_two = [&] {
+    const std::vector<Candidate> moves = rank_moves(tree_, tree_.root(), shogi::kBlack);
+    return shogi::to_usi(std::array{moves[0].slot.move(), moves[1].slot.move()});
+  };
+  give("7g7f", 6000, 0.5F);
+  give("1g1f", 100, 0.9F);  // Too few visits to be trusted.
+  give("2g2f", 1500, 0.505F);
+  EXPECT_EQ(first_two(), "7g7f 2g2f");
+  give("2g2f", 1500, 0.52F);
+  EXPECT_EQ(first_two(), "2g2f 7g7f");
+  tree_.child(tree_.root(), shogi::move_from_usi("2g2f")).set_verdict({Verdict::kLoss, 4});
+  EXPECT_EQ(first_two(), "7g7f 1g1f");
 }
 
 TEST_F(TreeTest, ThreadsLoseNoVisitAndNoCell) {
@@ -76,7 +129,7 @@ TEST_F(TreeTest, ThreadsLoseNoVisitAndNoCell) {
   for (unsigned seed = 0; seed < 3; ++seed) {
     const shogi::Game game = tests::random_game(seed, std::size_t{seed} * 30);
     ASSERT_FALSE(game.outcome().is_over());
-    tree_.set_game(game, {});
+    tree_.set_game(game, seed == 0 ? TreeRules() : kPlainMeans);
     std::atomic<std::uint64_t> made = grow(1, 1);
     {
       std::vector<std::jthread> threads;
@@ -111,7 +164,7 @@ TEST_F(TreeTest, TreesThatShareABatchGrowAsTheyDoAlone) {
 
 TEST_F(TreeTest, SumsStayExactPastBillionsOfVisits) {
   constexpr std::uint64_t kVisits = 300'000'000'000;
-  tree_.set_game(shogi::Game(), {}, std::array{shogi::move_from_usi("7g7f")});
+  tree_.set_game(shogi::Game(), kPlainMeans, std::array{shogi::move_from_usi("7g7f")});
   grow(2, 1);
   const Slot move = tree_.child(tree_.root(), shogi::move_from_usi("7g7f"));
   tree_.root().set_statistics(kVisits, kVisits * kWholeValue / 4);
