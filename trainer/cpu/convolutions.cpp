@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "trainer/cpu/shares.h"
+
 namespace yagura::trainer::cpu {
 namespace {
 
@@ -36,12 +38,8 @@ struct Group {
 // Calls `body` with the index of a share, for each of its groups in turn.
 template <class Body>
 void for_groups(base::ThreadPool& pool, int boards, Body body) {
-  const std::size_t shares = pool.size();
-  pool.for_each(shares, [&](std::size_t share, int) {
-    const auto end = static_cast<int>(boards * (share + 1) / shares);
-    for (auto first = static_cast<int>(boards * share / shares); first < end; first += kGroup) {
-      body(share, Group{first, std::min(kGroup, end - first)});
-    }
+  for_shares(pool, boards, [&](std::size_t share, int first, int end) {
+    for (; first < end; first += kGroup) body(share, Group{first, std::min(kGroup, end - first)});
   });
 }
 

@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 
+#include "trainer/cpu/shares.h"
+
 namespace yagura::trainer::cpu {
 namespace {
 
@@ -51,13 +53,6 @@ void multiply_rows(const Product& product, Span rows) {
 
 }  // namespace
 
-void Products::share(int count, const std::function<void(int, int, std::vector<float>&)>& body) {
-  const std::size_t shares = partials_.size();
-  pool_.for_each(shares, [&](std::size_t i, int) {
-    body(static_cast<int>(count * i / shares), static_cast<int>(count * (i + 1) / shares), partials_[i]);
-  });
-}
-
 void Products::add_partials(float* to, std::size_t size, float beta) const {
   scale(to, size, beta);
   for (const std::vector<float>& partial : partials_) {
@@ -77,7 +72,8 @@ void Products::multiply(const Product& product) {
     });
   } else if (product.depth > std::max(product.rows, product.columns) && product.a.transposed) {
     // A 1x1 convolution's weights have too few rows to share out.
-    share(product.depth, [&](int first, int end, std::vector<float>& partial) {
+    for_shares(pool_, product.depth, [&](std::size_t share, int first, int end) {
+      std::vector<float>& partial = partials_[share];
       partial.assign(size, 0);
       Product part = product;
       part.c = partial.data();
@@ -85,7 +81,9 @@ void Products::multiply(const Product& product) {
     });
     add_partials(static_cast<float*>(product.c), size, product.beta);
   } else {
-    share(product.rows, [&](int first, int end, std::vector<float>&) { multiply_rows(product, {first, end - first}); });
+    for_shares(pool_, product.rows, [&](std::size_t, int first, int end) {
+      multiply_rows(product, {first, end - first});
+    });
   }
 }
 

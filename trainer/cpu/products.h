@@ -15,8 +15,6 @@ class Products {
   void multiply(const Product& product);
 
  private:
-  // Calls `body` with each of the pool's equal shares of `count`.
-  void share(int count, const std::function<void(int first, int end, std::vector<float>& partial)>& body);
   void add_partials(float* to, std::size_t size, float beta) const;
 
   base::ThreadPool& pool_;
