@@ -27,7 +27,7 @@ class TreeTest : public testing::Test {
     std::uint64_t made = 0;
     for (int round = 0; round < rounds; ++round) {
       batch->clear();
-      for (Tree* tree : trees) made += playouts.gather(*tree, {}, count, *batch).playouts;
+      for (Tree* tree : trees) made += playouts.gather(*tree, selection_, count, *batch).playouts;
       batch->submit(TreeRules().temperature);
       batch->wait();
       playouts.apply(*batch);
@@ -64,14 +64,16 @@ class TreeTest : public testing::Test {
   std::unique_ptr<runtime::Evaluator> evaluator_ = runtime::open_synthetic_evaluator();
   Arena arena_{16 << 20};
   Tree tree_{arena_};
+  Selection selection_;
 };
 
 TEST_F(TreeTest, ABatchDoesNotSpillIntoMovesThatThePolicyRulesOut) {
-  tree_.set_game(shogi::Game(), {});
+  selection_.root.init = 1.5F;
+  tree_.set_game(shogi::Game(), kPlainMeans);
   grow(1, 1);
   float prior = 0.97F;
   arena_.for_each_child(tree_.root(), [&](Slot child) { child.prior() = std::exchange(prior, 0.001F); });
-  EXPECT_EQ(grow(1, 7), 1);  // If it counted as lost while in flight, the last few would go elsewhere.
+  EXPECT_EQ(grow(1, 12), 1);  // If it counted as lost while in flight, the last few would go elsewhere.
   expect_sound(tree_.root(), tree_.position());
 }
 
@@ -126,10 +128,10 @@ TEST_F(TreeTest, TheMoveToPlayIsTheSurestOfTheWellVisited) {
 
 TEST_F(TreeTest, ThreadsLoseNoVisitAndNoCell) {
   EvaluationCache cache(1 << 20);
-  for (unsigned seed = 0; seed < 3; ++seed) {
-    const shogi::Game game = tests::random_game(seed, std::size_t{seed} * 30);
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    const shogi::Game game = tests::random_game(seed, std::size_t{seed % 3} * 30);
     ASSERT_FALSE(game.outcome().is_over());
-    tree_.set_game(game, seed == 0 ? TreeRules() : kPlainMeans);
+    tree_.set_game(game, seed == 3 ? TreeRules() : kPlainMeans);
     std::atomic<std::uint64_t> made = grow(1, 1);
     {
       std::vector<std::jthread> threads;
@@ -180,13 +182,14 @@ TEST_F(TreeTest, SumsStayExactPastBillionsOfVisits) {
 
 TEST_F(TreeTest, EveryLegalMoveIsReachable) {
   const shogi::Game game = shogi::parse_usi_game("R8/2K1S1SS1/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1");
-  tree_.set_game(game, {});
+  tree_.set_game(game, kPlainMeans);
   grow(1, 1);
   EXPECT_EQ(rank_moves(tree_, tree_.root(), shogi::kBlack).size(), shogi::kMaxLegalMoves);
   expect_sound(tree_.root(), game.position());
 }
 
 TEST_F(TreeTest, KeepsTheSubtreeOfTheMovesPlayed) {
+  tree_.set_game(shogi::Game(), kPlainMeans);
   grow(300, 16);
   const std::vector<shogi::Move> line = open_line(tree_);
   shogi::Game game;
@@ -194,7 +197,7 @@ TEST_F(TreeTest, KeepsTheSubtreeOfTheMovesPlayed) {
   game.play(line.at(1));
   const std::uint64_t visits = tree_.child(tree_.child(tree_.root(), line[0]), line[1]).visits();
   const std::size_t bytes = arena_.used_bytes();
-  tree_.set_game(game, {});
+  tree_.set_game(game, kPlainMeans);
   EXPECT_EQ(tree_.root().visits(), visits);
   EXPECT_EQ(arena_.used_bytes(), bytes);  // Nothing was freed on the clock.
   arena_.sweep(100'000);
@@ -203,10 +206,10 @@ TEST_F(TreeTest, KeepsTheSubtreeOfTheMovesPlayed) {
   expect_sound(tree_.root(), game.position());
 
   // The same position without its history, or under other rules, is another tree.
-  tree_.set_game(shogi::Game(game.position()), {});
+  tree_.set_game(shogi::Game(game.position()), kPlainMeans);
   EXPECT_EQ(tree_.root().visits(), 0);
   grow(10, 1);
-  tree_.set_game(shogi::Game(game.position()), {.move_limit = 100});
+  tree_.set_game(shogi::Game(game.position()), {.move_limit = 100, .minimax_share = 0});
   EXPECT_EQ(tree_.root().visits(), 0);
 }
 

@@ -165,13 +165,15 @@ TEST(Usi, PrintsEachLineOfMultiPvInOrder) {
   Gui gui;
   gui.send("setoption name MultiPV value 3");
   gui.send("setoption name PV_Interval value 0");
+  // Under these, both scores round to 0.
+  for (const char* option : {"C_init value 150", "C_init_root value 150", "Minimax_Share value 0"}) {
+    gui.send(std::string("setoption name ") + option);
+  }
   const std::string move = gui.best_move("startpos", "nodes 300 searchmoves 1g1f 9g9f 5a5b");
   const std::vector<std::string> lines = gui.said("info depth");
   ASSERT_EQ(lines.size(), 2);
-  EXPECT_TRUE(has(lines[0], " multipv 1 score cp "));
-  EXPECT_TRUE(has(lines[0], " pv " + move));
-  EXPECT_TRUE(has(lines[1], " multipv 2 score cp "));
-  EXPECT_TRUE(has(lines[1], move == "1g1f" ? " pv 9g9f" : " pv 1g1f"));
+  EXPECT_TRUE(has(lines[0], " multipv 1 score cp 0 pv " + move));
+  EXPECT_TRUE(has(lines[1], " multipv 2 score cp 0 pv " + std::string(move == "1g1f" ? "9g9f" : "1g1f")));
   EXPECT_EQ(gui.said("info string searchmoves: 5a5b").size(), 1);
   gui.best_move(kMateInOne, "nodes 300");
   EXPECT_TRUE(has(gui.said("info depth").at(2), " multipv 1 score mate 1 pv G*5b"));
