@@ -32,15 +32,6 @@ const char* guess_at_content(std::string_view bytes) {
                                        : "; it may be hcpe3";
 }
 
-template <class Decode>
-auto decode_record(const HcpeFile& file, std::size_t index, Decode decode) {
-  try {
-    return decode(file[index]);
-  } catch (const base::Error& error) {
-    fail_on_record(file.path(), index, error.what());
-  }
-}
-
 }  // namespace
 
 void fail_on_record(const base::Path& path, std::size_t index, std::string_view cause) {
@@ -70,15 +61,10 @@ std::span<const Hcpe> HcpeFile::records() const {
   return {reinterpret_cast<const Hcpe*>(file_.bytes().data()), file_.bytes().size() / sizeof(Hcpe)};
 }
 
-Position HcpeFile::position(std::size_t index) const {
-  return decode_record(*this, index, [](const Hcpe& record) { return validate(record); });
-}
-
-BoardView HcpeFile::view(std::size_t index) const {
-  return decode_record(*this, index, [](const Hcpe& record) {
-    check_fields(record);
-    return view_of(record.position);
-  });
+Position HcpeFile::position(std::size_t index) const try {
+  return validate(records()[index]);
+} catch (const base::Error& error) {
+  fail_on_record(path_, index, error.what());
 }
 
 }  // namespace yagura::shogi

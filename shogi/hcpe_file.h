@@ -27,8 +27,6 @@ class HcpeFile {
 
   // validate() of a record, with the file and the record's number in any error.
   Position position(std::size_t index) const;
-  // Likewise view_of(), which is faster. It does check_fields(), but not whether the move is legal.
-  BoardView view(std::size_t index) const;
 
  private:
   base::Path path_;

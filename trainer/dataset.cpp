@@ -93,11 +93,6 @@ shogi::Position Dataset::position(std::uint64_t index) const {
   return file.source->position(index - file.first);
 }
 
-void Dataset::check_moves() const {
-  constexpr std::uint64_t kSamples = 10000;
-  for (std::uint64_t i = 0; i < std::min(size_, kSamples); ++i) position(permute(0, size_, i));
-}
-
 std::uint64_t Dataset::fingerprint(bool with_results) const {
   constexpr std::uint64_t kSamples = 64;
   std::uint64_t hash = 0;

@@ -27,8 +27,6 @@ class Dataset {
   Dataset(std::unique_ptr<Source> source, weights::Family family);
 
   std::uint64_t size() const { return size_; }
-  // Throws base::Error if a sample has an illegal move. The loader has no time to look for those in hcpe.
-  void check_moves() const;
   // Tells whether files, wherever they now lie, still hold the same data. It looks at a sample.
   std::uint64_t fingerprint(bool with_results = true) const;
   // What the user should know about the files, a line each.

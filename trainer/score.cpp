@@ -65,7 +65,6 @@ Score score(runtime::Evaluator& evaluator, const std::vector<base::Path>& files,
   const bool plain = evaluator.policy_only();
   const Dataset data(files, {.eval_mix = 0}, plain ? weights::Family::kPolicy13 : weights::Family::kResNet);
   if (data.size() == 0) base::fail("there are no positions in {}", files.at(0).string());
-  data.check_moves();
   std::vector<std::uint16_t> labels(plain ? shogi::kPieceLabels : shogi::kLabels);
   std::iota(labels.begin(), labels.end(), plain ? shogi::kLabels : 0);
 

@@ -89,8 +89,6 @@ Start begin(Settings settings) {
   settings.lr = peak_rate_of(settings);
   const std::uint64_t init = settings.init.empty() ? 0 : fingerprint_of(settings.init);
   Start start = open_data({{.settings = std::move(settings), .revision = 1, .init_fingerprint = init}});
-  start.data.check_moves();
-  start.test.check_moves();
   if (network.norms_folded) {
     runtime::restore_statistics(network, shuffled_batch(start.data, 0, true, 0, kPositionsForStatistics).views);
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runtime/open.h"
+#include "shogi/hcpe_file.h"
 #include "shogi/labels.h"
 #include "shogi/movegen.h"
 #include "shogi/sfen.h"
@@ -169,7 +170,10 @@ TEST_F(Data, ConvertingAndMergingKeepTheValueTarget) {
   convert_data({{plain}, folder / "a.hcpe3"}, {});
   merge_data({{plain, folder / "a.hcpe3"}, folder / "once.hcpe3"});
   merge_data({{plain, folder / "once.hcpe3"}, folder / "twice.hcpe3"});
-  for (const char* name : {"a.hcpe", "a.hcpe3", "once.hcpe3", "twice.hcpe3"}) {
+  for (const char* name : {"b.hcpe", "b.psv", "b.hcpe3"}) convert_data({{folder / "twice.hcpe3"}, folder / name}, {});
+  convert_data({{folder / "twice.hcpe3"}, folder / "kept.hcpe"}, {.keep_evals = true});
+  EXPECT_EQ(shogi::HcpeFile(folder / "kept.hcpe")[0].eval, 756);
+  for (const char* name : {"a.hcpe", "a.hcpe3", "once.hcpe3", "twice.hcpe3", "b.hcpe", "b.psv", "b.hcpe3"}) {
     const Batch batch = all_of(Dataset({folder / name}, {.eval_mix = 1}, kResNet));
     EXPECT_NEAR(batch.targets.at(0).value, 1 / (1 + std::exp(-1)), 1e-4) << name;
   }
@@ -193,8 +197,19 @@ TEST_F(Data, EachGameOfAShuffledFileKeepsItsEvalScale) {
 TEST_F(Data, RefusesAnIllegalMove) {
   std::vector<shogi::Hcpe> records = random_records(1000, 1);
   records[1].move = shogi::move_from_usi("1a9h");
-  EXPECT_TRUE(
-      fails_with([&] { Dataset({write("a.hcpe", records)}, {}, kResNet).check_moves(); }, "record 2 is damaged"));
+  EXPECT_TRUE(fails_with([&] { Dataset({write("a.hcpe", records)}, {}, kResNet); }, "record 2 is damaged"));
+}
+
+TEST_F(Data, LeavesOutAnIllegalMoveThatTheSampleMissed) {
+  std::vector<shogi::Hcpe> records(40000, random_records(1, 1).front());
+  records[0].position = records[2].position = to_hcp(shogi::Position());
+  records[0].move = shogi::move_from_usi("7g7f");
+  records[2].move = shogi::move_from_usi("8h2b");  // It has a label, but jumps over two pawns.
+  const Dataset data({write("a.hcpe", records)}, {.eval_mix = 0}, kResNet);
+  Batch batch;
+  EXPECT_TRUE(data.try_append(0, false, batch));
+  EXPECT_FALSE(data.try_append(2, false, batch));
+  EXPECT_TRUE(batch.damage.at(0).contains("record 3 is damaged"));
 }
 
 TEST_F(Data, FitsEachFilesEvalScale) {

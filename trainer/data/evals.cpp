@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "trainer/data/formats.h"
 
 namespace yagura::trainer {
 
@@ -50,13 +51,12 @@ void EvalSurvey::negate_whites() {
 }
 
 std::optional<double> EvalSurvey::fit_scale() const {
-  constexpr int kMateEval = 25000;  // Such scores are on no scale.
   constexpr std::size_t kEnough = 1000;
   // The slope of the cross-entropy in 1 / scale. It falls as the scale grows.
   const auto slope = [this](double scale) {
     double sum = 0;
     for (const Point& point : points_) {
-      if (std::abs(point.eval) < kMateEval)
+      if (std::abs(point.eval) < kLeastMateEval)
         sum += point.eval * (1 / (1 + std::exp(-point.eval / scale)) - point.result);
     }
     return sum;

@@ -59,6 +59,7 @@ class DataReader {
 // beside visit counts.
 constexpr double kRecordEvalScale = 600;
 constexpr double kSearchEvalScale = 756.0865;
+constexpr int kLeastMateEval = 25000;  // Such scores are on no scale.
 // A game that came from a record or another format has each move as its own candidate, with one visit.
 constexpr bool are_visit_counts(std::size_t candidates, int first_visits) { return candidates > 1 || first_visits > 1; }
 bool has_visit_counts(const shogi::Hcpe3Game& game);

@@ -28,7 +28,9 @@ class HcpeSource final : public Source {
   explicit HcpeSource(const base::Path& path) : file_(path) {}
 
   std::uint64_t size() const override { return file_.size(); }
-  void read(std::uint64_t index, Example& example) const override { fill(example, file_.view(index), file_[index]); }
+  void read(std::uint64_t index, Example& example) const override {
+    fill(example, view_of(position(index)), file_[index]);
+  }
   shogi::Position position(std::uint64_t index) const override { return file_.position(index); }
 
  private:

@@ -30,9 +30,8 @@ class Source {
   virtual ~Source() = default;
 
   virtual std::uint64_t size() const = 0;
-  // Reuses the example's storage. A damaged record is a base::Error that gives its place.
+  // Reuses the example's storage. A damaged record, or an illegal move, is a base::Error that gives its place.
   virtual void read(std::uint64_t index, Example& example) const = 0;
-  // The whole position, which is slower than its view. Unlike read(), it always checks that the move is legal.
   virtual shogi::Position position(std::uint64_t index) const = 0;
 };
 

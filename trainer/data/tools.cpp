@@ -1,5 +1,6 @@
 #include "trainer/data/tools.h"
 
+#include <cmath>
 #include <utility>
 
 #include "base/error.h"
@@ -41,24 +42,29 @@ void negate_whites_evals(Hcpe3Game& game) {
   }
 }
 
+// Without their visit counts, evals are read on the records' scale.
+void rescale_searched_evals(Hcpe3Game& game) {
+  for (shogi::Hcpe3Move& move : game.moves) {
+    if (std::abs(move.eval) >= kLeastMateEval) continue;
+    move.eval = static_cast<std::int16_t>(std::lround(move.eval * kRecordEvalScale / kSearchEvalScale));
+  }
+}
+
 void convert_file(const base::Path& input, DataFormat format, const ConvertOptions& options,
                   const std::function<void(Hcpe3Game&)>& write) {
   const bool negates = EvalSurvey(*open_source(input))
                            .takes_blacks_view(options.black_view_evals, input.string(), "add --black-view-evals");
-  bool searched = false;
+  const bool rescales = format != DataFormat::kHcpe3 && !options.keep_evals;
   GameOrder order;
   for_each_game({&input, 1}, "convert", [&](Hcpe3Game& game, std::string_view) {
     order.add(game);
-    searched = searched || has_visit_counts(game);
+    if (rescales && has_visit_counts(game)) rescale_searched_evals(game);
     if (negates) negate_whites_evals(game);
     write(game);
   });
   if (options.positions_per_game > 0) order.require(input, "none can be sampled; sample before shuffling or merging");
   if (options.black_view_evals && !negates) {
     base::print(stderr, "{}: its evals are already from the mover's view, and are kept\n", input.string());
-  }
-  if (searched && format != DataFormat::kHcpe3) {
-    base::print(stderr, "{}: its evals are a search's; train on the copy with --eval-scale 756\n", input.string());
   }
 }
 

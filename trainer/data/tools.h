@@ -41,6 +41,7 @@ struct RewriteOptions {
 struct ConvertOptions {
   int positions_per_game = 0;     // 0 is all.
   bool black_view_evals = false;  // Turn evals that are from Black's view to the mover's.
+  bool keep_evals = false;        // Leave a search's evals on its scale, though their visit counts are dropped.
 };
 
 // These three return the number of positions written.

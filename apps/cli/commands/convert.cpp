@@ -75,8 +75,9 @@ void run(const Settings& settings) {
   const bool to_record = shogi::record_format_of(output).has_value();
   const bool to_data = trainer::data_format_of(output).has_value();
   if (settings.game != 0 && !to_record) base::fail("--game is for converting to a game record");
-  if ((settings.data.positions_per_game != 0 || settings.data.black_view_evals) && !to_data) {
-    base::fail("--positions-per-game and --black-view-evals are for converting to a data file");
+  if ((settings.data.positions_per_game != 0 || settings.data.black_view_evals || settings.data.keep_evals) &&
+      !to_data) {
+    base::fail("--positions-per-game, --black-view-evals and --keep-evals are for converting to a data file");
   }
   if (settings.half && base::extension_of(output) != ".safetensors")
     base::fail("--half is for converting to a .safetensors network");
@@ -111,6 +112,8 @@ void add(Command root) {
   command.option("--seed", settings.seed, "Data: another seed gives another sample");
   command.flag("--black-view-evals", settings.data.black_view_evals,
                "Data: if the input's evals are from Black's view, turn them to the mover's");
+  command.flag("--keep-evals", settings.data.keep_evals,
+               "Data: leave a search's evals at a scale of 756 in hcpe or psv, as dlshogi reads them");
   command.flag("--half", settings.half, "Networks: round the weights to float16, which halves the file");
   command.flag("--force", settings.force, "Replace the output if it exists");
   command.json_flag(settings.json);
