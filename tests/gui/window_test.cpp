@@ -234,6 +234,17 @@ TEST_F(WindowTest, SavingKeepsTheFormatAndSparesOtherGames) {
   EXPECT_TRUE(player.session().is_unsaved());
 }
 
+TEST_F(WindowTest, SavingSparesAWriteProtectedFile) {
+  const std::string kept = "startpos moves 2g2f\n";
+  base::write_file(folder_ / "kept.sfen", kept);
+  permissions(folder_ / "kept.sfen", std::filesystem::perms::owner_read);
+  player.move("7g7f");
+  player.window().documents().save(folder_ / "kept.sfen");
+  EXPECT_TRUE(player.label("notice").contains("write-protected"));
+  EXPECT_EQ(base::read_file(folder_ / "kept.sfen"), kept);
+  EXPECT_TRUE(player.session().is_unsaved());
+}
+
 TEST_F(WindowTest, DeletedMovesAndOtherWindowsGamesArePutAway) {
   player.paste("startpos moves 7g7f 3c3d");
   ASSERT_TRUE(player.press("cut"));

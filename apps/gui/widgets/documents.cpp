@@ -24,7 +24,9 @@ namespace {
 void check_replaceable(const base::Path& path) {
   const QFileInfo file(from_path(path));
   if (!file.isFile()) return;
-  if (!file.isWritable()) base::fail("{} is write-protected; choose another name", path.string());
+  // Root may write anything.
+  if (!file.isWritable() || !file.permission(QFile::WriteOwner))
+    base::fail("{} is write-protected; choose another name", path.string());
   std::size_t games = 0;
   const auto count = [&](const auto& /*game_or_error*/) {
     if (++games > 1) base::fail("{} holds several games, which would be lost; choose another name", path.string());
