@@ -245,4 +245,10 @@ Move take_japanese_move(const Position& position, Move previous, std::string_vie
   return kNoMove;
 }
 
+bool moves_out_of_turn(const Position& position, Move previous, std::string_view text) {
+  const std::optional<Written> written = take_written(text, previous);
+  return written && written->from != kNoSquare &&
+         position.piece_on(written->from) == make_piece(~position.side_to_move(), written->kind);
+}
+
 }  // namespace yagura::shogi

@@ -35,5 +35,7 @@ inline bool starts_with_side_mark(std::string_view text) { return side_mark_of(t
 // Reads a move in either notation from the front of the text. Throws a base::Error if there is none, or if it could be
 // several. Gives kNoMove, with the reason in `cause`, if it can be read but is not legal.
 Move take_japanese_move(const Position& position, Move previous, std::string_view& text, std::string& cause);
+// Whether a move with an origin, as in KIF, names a piece of the side that is not to move.
+bool moves_out_of_turn(const Position& position, Move previous, std::string_view text);
 
 }  // namespace yagura::shogi

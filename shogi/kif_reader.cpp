@@ -173,8 +173,9 @@ class KifReader {
     count_move();
     const std::string_view whole = text;
     std::string cause;
-    const Move move =
-        take_japanese_move(game().position(), game().moves().empty() ? kNoMove : game().moves().back(), text, cause);
+    const Move previous = game().moves().empty() ? kNoMove : game().moves().back();
+    const Move move = take_japanese_move(game().position(), previous, text, cause);
+    if (!move && moves_out_of_turn(game().position(), previous, whole)) in_turn = false;
     if (!move || !in_turn) {
       const Color mover = game().position().side_to_move();
       refused_ = {lines_, base::excerpt(base::trim(whole.substr(0, whole.size() - text.size()))),

@@ -189,9 +189,10 @@ TEST(Records, ARecordedFoulLosesTheGame) {
 }
 
 TEST(Records, AFoulOutOfTurnLosesForItsPlayer) {
-  for (const char* text : {"PI\n+\n+7776FU\n+2726FU\n%+ILLEGAL_ACTION", "PI\n+\n+7776FU\n+2726FU\n%ILLEGAL_MOVE",
-                           "1 ７六歩(77)\n2 ２六歩(27)\n3 反則勝ち\nまで2手で後手の勝ち",
-                           "▲７六歩 ▲２六歩\nまで2手で先手の反則負け", "▲７六歩 ▲２六歩 △反則勝ち"}) {
+  for (const char* text :
+       {"PI\n+\n+7776FU\n+2726FU\n%+ILLEGAL_ACTION", "PI\n+\n+7776FU\n+2726FU\n%ILLEGAL_MOVE",
+        "1 ７六歩(77)\n2 ２六歩(27)\n3 反則勝ち\nまで2手で後手の勝ち", "1 ７六歩(77)\n2 ２六歩(27)\n3 反則勝ち",
+        "▲７六歩 ▲２六歩\nまで2手で先手の反則負け", "▲７六歩 ▲２六歩 △反則勝ち"}) {
     EXPECT_EQ(parse(text).outcome, (Outcome{Ending::kIllegalMove, Result::kWhiteWins})) << text;
   }
 }
@@ -214,6 +215,7 @@ TEST(Records, BrokenOnesNameTheLineAndTheCause) {
       {"PI\n+\nhello", "text:3: \"hello\" is not a CSA statement"},
       {"手合割：その他\n1 ７六歩(77)", "needs a diagram"},
       {"1 ７六歩(77)\n3 ２六歩(27)", "text:2: move 3 stands where move 2 should"},
+      {"1 ７六歩(77)\n2 ２六歩(27)", "text:2: ２六歩(27) is not legal here (it is the other side's turn"},
       {"▲５八金", "more than one 金 can go to 5h"},
       {"▲７六歩\n変化：3手\n▲２六歩", "text:2: no line reaches"},
       {"startpos\nstartpos moves 7g7e", "text:2: move 1: 7g7e is not legal"},
