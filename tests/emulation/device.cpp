@@ -74,7 +74,7 @@ int device_count() { return 2; }
 
 DeviceInfo device_info(int device) {
   return {.name = "emulated GPU",
-          .capability = device == 0 ? 86 : kHopperCapability,
+          .capability = device == 0 ? emulation::first_capability : kHopperCapability,
           .multiprocessors = device == 0 ? 2 : 3,
           .clock_mhz = 1,
           .memory_bytes = 1 << 30};

@@ -27,6 +27,9 @@ struct Counters {
 };
 inline thread_local constinit Counters counters;
 
+// Of card 0.
+inline constinit int first_capability = 86;
+
 // The card that use_device() last chose on this host thread.
 kernels::DeviceInfo current_device();
 
