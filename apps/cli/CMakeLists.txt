@@ -17,7 +17,7 @@ target_link_libraries(yagura PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json y
 if(NOT MSVC)
   target_compile_options(yagura PRIVATE -O1)  # The work is done in the libraries.
 endif()
-foreach(library shogi weights runtime search play trainer data reinforce rollout)
+foreach(library shogi weights runtime search analysis book csa match selfplay usi trainer data reinforce rollout)
   target_link_libraries(yagura PRIVATE yagura_${library})
 endforeach()
 yagura_program(yagura)

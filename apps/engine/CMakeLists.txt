@@ -1,5 +1,5 @@
 add_executable(yagura-engine main.cpp)
-target_link_libraries(yagura-engine PRIVATE yagura_play yagura_runtime)
+target_link_libraries(yagura-engine PRIVATE yagura_usi yagura_runtime)
 yagura_program(yagura-engine)
 if(YAGURA_PORTABLE)
   target_link_options(yagura-engine PRIVATE -static-libgcc)

@@ -5,7 +5,7 @@ if(NOT Qt6Widgets_FOUND)
 endif()
 
 # The game and the engine's controller, which know nothing of Qt.
-yagura_library(gui_state SOURCES state/*.cpp PUBLIC yagura_play)
+yagura_library(gui_state SOURCES state/*.cpp PUBLIC yagura_analysis yagura_players)
 yagura_library(gui SOURCES widgets/*.cpp board/*.cpp PUBLIC yagura_gui_state Qt6::Widgets)
 add_executable(yagura-gui WIN32 main.cpp)
 target_link_libraries(yagura-gui PRIVATE yagura_gui yagura_runtime)

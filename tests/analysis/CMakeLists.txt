@@ -1,1 +1,1 @@
-yagura_test(analysis LINK yagura_play yagura_synthetic nlohmann_json::nlohmann_json)
+yagura_test(analysis LINK yagura_analysis yagura_synthetic nlohmann_json::nlohmann_json)

@@ -1,1 +1,1 @@
-yagura_test(book LINK yagura_play yagura_synthetic)
+yagura_test(book LINK yagura_book yagura_synthetic)

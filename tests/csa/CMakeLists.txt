@@ -1,1 +1,1 @@
-yagura_test(csa LINK yagura_play yagura_synthetic)
+yagura_test(csa LINK yagura_csa yagura_synthetic)

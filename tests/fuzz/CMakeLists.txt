@@ -1,5 +1,5 @@
 if(NOT YAGURA_SANITIZE MATCHES fuzzer)
-  yagura_test(fuzz LINK yagura_data yagura_play yagura_trainer yagura_weights)
+  yagura_test(fuzz LINK yagura_book yagura_data yagura_trainer yagura_usi yagura_weights)
   return()
 endif()
 

@@ -1,4 +1,4 @@
-yagura_test(reinforce LINK yagura_reinforce yagura_rollout yagura_runtime)
+yagura_test(reinforce LINK yagura_reinforce yagura_usi yagura_rollout yagura_runtime)
 add_dependencies(reinforce_test yagura)
 target_compile_definitions(reinforce_test PRIVATE YAGURA_PROGRAM="$<TARGET_FILE:yagura>")
 if(TARGET yagura_mpi)

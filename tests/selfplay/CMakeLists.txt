@@ -1,1 +1,1 @@
-yagura_test(selfplay LINK yagura_play yagura_synthetic)
+yagura_test(selfplay LINK yagura_selfplay yagura_synthetic)

@@ -1,1 +1,1 @@
-yagura_test(usi LINK yagura_play yagura_synthetic nlohmann_json::nlohmann_json)
+yagura_test(usi LINK yagura_usi yagura_synthetic nlohmann_json::nlohmann_json)

@@ -1,1 +1,1 @@
-yagura_library(reinforce PUBLIC yagura_trainer yagura_play PRIVATE yagura_runtime nlohmann_json::nlohmann_json)
+yagura_library(reinforce PUBLIC yagura_trainer yagura_selfplay PRIVATE yagura_runtime nlohmann_json::nlohmann_json)
