@@ -3,6 +3,7 @@
 add_library(yagura_emulation OBJECT device.cpp fibers.cpp hopper.cpp instructions.cpp races.cpp)
 # The scheduler's own state passes freely between the fibers.
 set_source_files_properties(fibers.cpp races.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+target_compile_options(yagura_emulation PRIVATE -O3)  # Also under the sanitizers, whose time goes here.
 target_include_directories(yagura_emulation BEFORE PUBLIC include)
 target_link_libraries(yagura_emulation PUBLIC yagura_base)
 # Kernels pun types as CUDA code does, and the fibers' stacks are unknown to a shadow stack.
@@ -15,6 +16,7 @@ function(yagura_emulate target)
   yagura_sources(${target} ${ARGN})
   target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/tests/emulation/include)
   target_link_libraries(${target} PRIVATE yagura_emulation)
+  set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endfunction()
 
 yagura_test(emulation SOURCES *_test.cpp)
