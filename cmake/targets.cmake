@@ -13,6 +13,17 @@ function(yagura_sources target)
   endforeach()
 endfunction()
 
+# The standard headers, parsed once for the libraries and once for the tests. That saves each file about three seconds.
+# A file with other compiler options than these cannot use them.
+function(yagura_headers target)
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+  set(headers algorithm chrono cmath deque filesystem format fstream functional map random ranges set thread ${ARGN})
+  list(TRANSFORM headers REPLACE .+ <\\0>)
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+yagura_headers(yagura_library_headers)
+
 # yagura_library(NAME [SOURCES glob...] [PUBLIC target...] [PRIVATE target...])
 # The static library yagura_NAME, from the folder's *.cpp unless SOURCES says otherwise.
 function(yagura_library name)
@@ -24,6 +35,7 @@ function(yagura_library name)
   yagura_sources(yagura_${name} ${arg_SOURCES})
   target_include_directories(yagura_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(yagura_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_precompile_headers(yagura_${name} REUSE_FROM yagura_library_headers)
   add_library(Yagura::${name} ALIAS yagura_${name})
 endfunction()
 
@@ -48,6 +60,7 @@ function(yagura_test name)
   add_executable(${name}_test)
   yagura_sources(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE yagura_test_support GTest::gtest_main ${arg_LINK})
+  target_precompile_headers(${name}_test REUSE_FROM yagura_test_headers)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   if(NOT MSVC)
     target_compile_options(${name}_test PRIVATE -O1)  # Halves the time to compile.

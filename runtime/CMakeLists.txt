@@ -10,4 +10,5 @@ else()
   target_sources(yagura_runtime PRIVATE cuda/absent/cuda_evaluator.cpp)
 endif()
 set_source_files_properties(open.cpp PROPERTIES COMPILE_DEFINITIONS YAGURA_REQUIRE_GPU=$<BOOL:${YAGURA_REQUIRE_GPU}>)
-set_source_files_properties(cpu/routines_avx512.cpp PROPERTIES COMPILE_OPTIONS "${avx512_flags}")
+set_source_files_properties(cpu/routines_avx512.cpp PROPERTIES COMPILE_OPTIONS "${avx512_flags}"
+                                                               SKIP_PRECOMPILE_HEADERS ON)

@@ -12,6 +12,7 @@ target_link_libraries(yagura-gui PRIVATE yagura_gui yagura_runtime)
 yagura_program(yagura-gui)
 install(FILES yagura-gui.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications COMPONENT programs)
 install(FILES yagura-gui.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps COMPONENT programs)
+set_target_properties(yagura_gui_state yagura_gui PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 if(NOT MSVC)
   foreach(target yagura_gui_state yagura_gui yagura-gui)
     target_compile_options(${target} PRIVATE -O1)  # The work is done in the engine and in Qt.
