@@ -168,6 +168,8 @@ void for_each_piece(const ByteSource& source, std::optional<RecordFormat> format
       visit(std::move(piece), first_line);
       first_line += lines;
     }
+    if (bytes.size() > kMaxGameBytes && base::is_utf16(bytes))
+      base::fail("{}: a UTF-16 file may have {} MB at most; save it as UTF-8", name, kMaxGameBytes >> 20);
     if (bytes.size() > kMaxGameBytes)
       base::fail("{}:{}: the game is longer than {} MB", name, first_line, kMaxGameBytes >> 20);
     // Doubling keeps the search for a game's end linear.

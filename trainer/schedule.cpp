@@ -58,9 +58,10 @@ Schedule::Schedule(const Settings& settings, std::uint64_t positions, int ranks)
       settings.average > 0 ? std::max<std::int64_t>(1, whole(settings.average * static_cast<double>(steps))) : 0;
   warmup_steps = settings.warmup * static_cast<double>(steps);
 
-  const std::int64_t epochs = std::clamp<std::int64_t>(whole(settings.epochs), 1, 100);
+  const double epochs = std::clamp(settings.epochs, 1.0, 100.0);
   test_every = settings.test_every > 0 ? std::max(settings.test_every, steps / kMostTests + 1) : 0;
-  tests = test_every > 0 ? (steps + test_every - 1) / test_every : std::min(steps, (epochs + 9) / epochs * epochs);
+  tests = test_every > 0 ? std::ceil(static_cast<double>(steps) / static_cast<double>(test_every))
+                         : std::min(static_cast<double>(steps), std::ceil(10 / epochs) * epochs);
 }
 
 ops::Rates Schedule::rates(std::int64_t step) const {
@@ -76,8 +77,10 @@ ops::Rates Schedule::rates(std::int64_t step) const {
 }
 
 bool Schedule::tests_after(std::int64_t steps_done) const {
-  if (test_every > 0) return steps_done % test_every == 0 || steps_done == steps;
-  return steps_done * tests / steps != (steps_done - 1) * tests / steps;
+  if (steps_done == steps) return true;
+  if (test_every > 0) return steps_done % test_every == 0;
+  const auto due = [this](double done) { return std::floor(done * tests / static_cast<double>(steps)); };
+  return due(steps_done) != due(steps_done - 1);
 }
 
 }  // namespace yagura::trainer

@@ -25,7 +25,7 @@ struct Schedule {
   int batch;   // Smaller than asked for if the data is.
   std::int64_t steps;
   std::int64_t averaged_steps;
-  std::int64_t tests;
+  double tests;             // In the run. A last, short epoch may make it a fraction.
   std::int64_t test_every;  // Or 0, for tests spread evenly.
   double peak_rate;
   double warmup_steps;

@@ -182,7 +182,7 @@ class Run {
 
   // Tests on the way take an even sample, to keep their cost to a few percent. The last takes everything.
   Scores test() {
-    const std::uint64_t between = schedule_.steps * schedule_.batch / schedule_.tests;
+    const auto between = static_cast<std::uint64_t>(schedule_.steps * schedule_.batch / schedule_.tests);
     const std::uint64_t all = test_.size();
     const std::uint64_t size = finished() ? all : std::min(all, std::max(kFewestTestPositions, between / 8));
     const std::uint64_t first = size * ranks_.index() / ranks_.count();

@@ -144,6 +144,14 @@ TEST_F(Prepare, StreamsArchivesAndRefusesTruncatedOnes) {
   }
 }
 
+TEST_F(Prepare, RefusesATarThatStopsBetweenTwoFiles) {
+  constexpr int kEndMarkBytes = 1024;
+  const base::Path tar = folder_ / "a.tar";
+  write_archive(tar, "a.csa", csa_games(2));
+  std::filesystem::resize_file(tar, std::filesystem::file_size(tar) - kEndMarkBytes);
+  EXPECT_TRUE(fails_with([&] { prepared(tar); }, "it is truncated"));
+}
+
 TEST_F(Prepare, RefusesAnArchiveThatExpandsTooFar) {
   write_archive(folder_ / "a.tar.zst", "a.csa", std::string(1 << 20, ' '), 257);
   EXPECT_TRUE(fails_with([&] { prepared(folder_ / "a.tar.zst"); }, "expands more than"));

@@ -75,6 +75,9 @@ TEST_F(DataTools, EvalsFromBlacksViewAreTurnedOnceAndNeverMixedIn) {
   EXPECT_TRUE(fails_with([&] { shuffle_data({both, out}); }, "blacks.hcpe: its evals seem"));
   EXPECT_TRUE(fails_with([&] { merge_data({both, folder_ / "out.hcpe3"}); }, "Black's view"));
   EXPECT_TRUE(fails_with([&] { split_data(both, {folder_ / "split", 0.2}, false); }, "Black's view"));
+  records.resize(20);
+  const base::Path one_game = write_records("one.hcpe", records);
+  EXPECT_TRUE(fails_with([&] { shuffle_data({{blacks, one_game}, out}); }, "unlike those of"));
   EXPECT_EQ(shuffle_data({{blacks, blacks}, out}), 400U);
   for (const base::Path& input : both) {
     convert_data({{input}, out, 0, true}, {.black_view_evals = true});

@@ -163,6 +163,12 @@ TEST(Records, LongFilesAreReadInPiecesWithTrueLineNumbers) {
   }
 }
 
+TEST(Records, AHugeUtf16FileIsToldToBeUtf8) {
+  const tests::TemporaryFolder folder;
+  base::write_file(folder / "a.csa", "\xFF\xFE" + std::string(33 << 20, '\0'));
+  EXPECT_TRUE(fails_with([&] { for_each_record(folder / "a.csa", [](Record&&) {}); }, "save it as UTF-8"));
+}
+
 TEST(Csa, FloodgatesSummaryOverrulesTheEnding) {
   const Record record = parse(
       "V2\r\nN+a\r\nN-b\r\n'Max_Moves:256\r\nPI\r\n+\r\n'white_rate:b+1f:3345.0\r\n+7776FU,T3,'** 30 -3334FU\r\n"

@@ -299,6 +299,12 @@ TEST(Schedule, RisesToItsPeakAndFallsToNothing) {
   EXPECT_FALSE(schedule.tests_after(1001));
 }
 
+TEST(Schedule, TestsAtTheEndOfEachEpochAndOfAPartOfOne) {
+  const Schedule schedule({.epochs = 2.3}, 1024000, 1);
+  for (const int step : {1000, 2000, 2300}) EXPECT_TRUE(schedule.tests_after(step)) << step;
+  EXPECT_FALSE(schedule.tests_after(2299));
+}
+
 TEST(Schedule, LessDataThanABatchIsOneStepAnEpoch) {
   EXPECT_EQ(Schedule({.epochs = 3, .batch = 2048}, 1001, 1).steps, 3);
 }

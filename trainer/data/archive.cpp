@@ -54,7 +54,10 @@ class Archive {
       while (entry_ != nullptr && read(unwanted_) > 0) {
       }
       const int status = archive_read_next_header(handle_.get(), &entry_);
-      if (status == ARCHIVE_EOF) return std::nullopt;
+      if (status == ARCHIVE_EOF) {
+        if (lacks_end_mark()) base::fail("{}: cannot read the archive: it is truncated", path_.string());
+        return std::nullopt;
+      }
       if (status != ARCHIVE_WARN) check(status);
       count(kHeaderBytes);
       if (archive_entry_filetype(entry_) != AE_IFREG) continue;
@@ -87,6 +90,12 @@ class Archive {
   static constexpr std::uint64_t kHeaderBytes = 512;
 
   bool is_one_record() const { return shogi::record_format_of(path_.stem()).has_value(); }
+
+  // A tar ends in blank blocks where a header would be. libarchive lets one pass that stops between two files.
+  bool lacks_end_mark() const {
+    return (archive_format(handle_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+           archive_filter_bytes(handle_.get(), 0) == archive_read_header_position(handle_.get());
+  }
 
   void check(std::int64_t status) const {
     if (status >= 0) return;

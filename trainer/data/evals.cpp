@@ -74,11 +74,13 @@ bool EvalSurvey::looks_like_blacks_view() const {
          is_wrong_in(1);
 }
 
-bool EvalSurvey::looks_like_movers_view() const { return agreement(shogi::kWhite).value_or(0) >= 0.6; }
+bool EvalSurvey::may_be_blacks_view() const {
+  return looks_like_blacks_view() || (agreement(shogi::kWhite).value_or(0) < 0.6 && leans_to_blacks_view());
+}
 
 bool EvalSurvey::takes_blacks_view(bool allowed, std::string_view file, std::string_view way_out) const {
-  if (!looks_like_blacks_view()) return allowed && !looks_like_movers_view() && leans_to_blacks_view();
-  if (allowed) return true;
+  if (allowed) return may_be_blacks_view();
+  if (!looks_like_blacks_view()) return false;
   base::fail("{}: only {:.0f}% of White's evals agree with the game's result, so they seem to be from Black's view; {}",
              file, 100 * agreement(shogi::kWhite).value_or(0), way_out);
 }

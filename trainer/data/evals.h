@@ -17,7 +17,8 @@ class EvalSurvey {
 
   // Whether White's evals point the wrong way while Black's do not.
   bool looks_like_blacks_view() const;
-  bool looks_like_movers_view() const;
+  // The same, but a guess where there are too few games to tell.
+  bool may_be_blacks_view() const;
   // Whether to negate White's evals, given whether the user allows it. Such files are often mixed with ordinary ones,
   // which are left alone. Throws a base::Error that ends in `way_out` if it is needed and not allowed.
   bool takes_blacks_view(bool allowed, std::string_view file, std::string_view way_out) const;

@@ -87,7 +87,7 @@ void run(Job& job, const PrepareOptions& options) {
       in_a_row = 0;
       if (record) pack(*record, options, job);
     } catch (const base::Error& error) {
-      if (++in_a_row == kMostBrokenInARow)
+      if (++in_a_row > kMostBrokenInARow)
         base::fail("{}; that is {} broken games in a row, so mend or remove the file", error.what(), in_a_row);
       job.broken(error.what());
     }

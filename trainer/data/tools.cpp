@@ -89,7 +89,7 @@ void require_one_view(std::span<const base::Path> inputs) {
   for (const base::Path& input : inputs) {
     const EvalSurvey survey(*open_source(input));
     if (survey.looks_like_blacks_view()) blacks = &input;
-    if (survey.looks_like_movers_view()) movers = &input;
+    if (!survey.may_be_blacks_view()) movers = &input;
   }
   if (blacks == nullptr || movers == nullptr) return;
   base::fail(
