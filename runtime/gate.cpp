@@ -52,11 +52,12 @@ Agreement compare(Evaluator& reference, Evaluator& candidate, std::span<const Sa
     for (int i = 0; i < truth->size(); ++i) {
       result.policy_kl += share * divergence(truth->priors(i), estimate->priors(i));
       result.value_error += share * std::abs(truth->value(i) - estimate->value(i));
-      if (best(truth->priors(i)) == best(estimate->priors(i))) result.same_best_move += share;
+      if (best(truth->priors(i)) == best(estimate->priors(i))) ++result.same_best_move;
     }
     done += chunk.size();
     if (on_progress) on_progress(done);
   }
+  result.same_best_move /= static_cast<double>(std::max<std::size_t>(samples.size(), 1));
   return result;
 }
 

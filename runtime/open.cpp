@@ -44,7 +44,7 @@ std::unique_ptr<Evaluator> open_evaluator(const weights::Network& network, const
 
 std::unique_ptr<Evaluator> open_evaluator(const std::string& model, const DeviceOptions& options) {
   check_options(options);
-  if (model == "synthetic") return open_synthetic_evaluator();
+  if (model == "synthetic") return open_synthetic_evaluator(options.threads);
   return open_evaluator(load_model(model), options);
 }
 

@@ -11,6 +11,15 @@
 #include "runtime/open.h"
 
 namespace yagura::apps {
+namespace {
+
+// CLI11 would read 010 as octal.
+std::string without_leading_zeros(std::string number) {
+  while (number.size() > 1 && number[0] == '0' && number[1] >= '0' && number[1] <= '9') number.erase(0, 1);
+  return number;
+}
+
+}  // namespace
 
 void flush_results() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) base::fail("cannot write to standard output");
@@ -60,7 +69,8 @@ Option Command::option(const std::string& names, T& value, const std::string& he
     return Option(app_->add_option_function<std::vector<std::string>>(names, assign, help)->type_name("PATH"));
   } else {
     CLI::Option* added = app_->add_option(names, value, help);
-    if constexpr (std::is_same_v<T, std::vector<int>>) added->delimiter(',');
+    if constexpr (std::is_same_v<T, std::vector<int>>) added->delimiter(',')->allow_extra_args(false);
+    if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::vector<int>>) added->transform(without_leading_zeros);
     return Option(value == T{} ? added : added->capture_default_str());
   }
 }

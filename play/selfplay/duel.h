@@ -27,7 +27,7 @@ struct Duel {
 void play_duel(runtime::Evaluator& first, runtime::Evaluator& second, const Duel& duel, std::span<const int> games,
                const std::function<void(int game, Points)>& finished, const std::function<bool()>& stop = {});
 
-// Of a whole match, given by game number.
+// Games 2n and 2n + 1 are a pair.
 Score score_of(std::span<const Points> games);
 
 }  // namespace yagura::play

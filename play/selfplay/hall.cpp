@@ -12,14 +12,19 @@
 namespace yagura::play {
 namespace {
 
-constexpr int kFlights = 2;         // A thread gathers one while the network has the other.
-constexpr int kSmallestBatch = 64;  // No clock is running, so a CPU too may have long batches.
-constexpr int kGamesAPlace = 2;     // In a batch. Playouts that end in the cache or with a verdict leave theirs empty.
-constexpr int kWidestStep = 8;      // Playouts of one game in a batch, when games are too few to fill it.
+constexpr int kFlights = 2;      // A thread gathers one while the network has the other.
+constexpr int kGamesAPlace = 2;  // In a batch. Playouts that end in the cache or with a verdict leave theirs empty.
+constexpr int kWidestStep = 8;   // Playouts of one game in a batch, when games are too few to fill it.
 constexpr std::size_t kMateTableBytes = std::size_t{4} << 20;
 // Enough for the most legal moves at every node. Only what the trees reach is ever touched.
 constexpr std::size_t kBytesAPlayout = 1200;
 constexpr std::size_t kBytesARoot = 48'000;
+
+// No clock is running, so a CPU may have longer batches than in a search. Still longer ones would only put off the end
+// of the first game.
+int batch_size_for(runtime::Evaluator::Appetite appetite) {
+  return std::max(appetite.batch_size, std::min(4 * appetite.batch_size, 64));
+}
 
 // What the threads share.
 class Hall {
@@ -27,7 +32,7 @@ class Hall {
   Hall(std::span<const Player> all, HallSize wanted, const Programme& programme)
       : players(all), size(wanted), mate_nodes(programme.mate_nodes), programme_(programme) {
     const runtime::Evaluator::Appetite appetite = players[0].evaluator.appetite();
-    if (size.batch == 0) size.batch = std::max(appetite.batch_size, kSmallestBatch);
+    if (size.batch == 0) size.batch = batch_size_for(appetite);
     if (size.threads == 0) size.threads = appetite.threads;
     if (size.games == 0) size.games = size.threads * kFlights * size.batch * kGamesAPlace;
     size.games = static_cast<int>(std::min<std::int64_t>(size.games, programme.games));

@@ -46,7 +46,7 @@ class SyntheticBatch final : public HostBatch {
 class SyntheticEvaluator final : public Evaluator {
  public:
   // Box and Muller's transform, because std::normal_distribution differs between standard libraries.
-  SyntheticEvaluator() {
+  explicit SyntheticEvaluator(int threads) : threads_(threads > 0 ? threads : base::core_count()) {
     std::mt19937 random(1);
     const auto uniform = [&] { return (static_cast<double>(random()) + 0.5) * 0x1p-32; };
     for (float& logit : table_) {
@@ -58,15 +58,18 @@ class SyntheticEvaluator final : public Evaluator {
   std::unique_ptr<Batch> make_batch(int capacity, int labels_each) override {
     return std::make_unique<SyntheticBatch>(table_, capacity, labels_each);
   }
-  Appetite appetite() const override { return {.batch_size = 32, .threads = base::core_count()}; }
+  Appetite appetite() const override { return {.batch_size = 32, .threads = threads_}; }
   std::string description() const override { return "synthetic evaluator (random priors, no network)"; }
 
  private:
   Table table_{};
+  int threads_;
 };
 
 }  // namespace
 
-std::unique_ptr<Evaluator> open_synthetic_evaluator() { return std::make_unique<SyntheticEvaluator>(); }
+std::unique_ptr<Evaluator> open_synthetic_evaluator(int threads) {
+  return std::make_unique<SyntheticEvaluator>(threads);
+}
 
 }  // namespace yagura::runtime

@@ -66,7 +66,17 @@ expect 0 "parameters" convert "$network" half.safetensors --half
 (($(stat -c %s half.safetensors) < $(stat -c %s "$network")))
 expect 1 "--half is for" convert "$network" half.onnx --half
 expect 0 '"games":4,"wins":0,"draws":4' duel half.safetensors "$network" --games 4 --playouts 8,4 --max-moves 6 --device cpu --json
+expect 0 '"games":10,' duel --playouts 2 synthetic synthetic --games 010 --max-moves 6 --json
 expect 1 "must be even" duel synthetic synthetic --games 3
+mkfifo duel.log
+"$yagura" duel synthetic synthetic --games 1000000 --json >duel.json 2>duel.log &
+{
+  read -r _ # It has begun.
+  kill $!
+  grep -F "finished pairs" >/dev/null
+} <duel.log
+wait $! && exit 1
+grep -qF '"wins":' duel.json
 
 "$yagura" perft 1 >/dev/full 2>&1 && exit 1
 "$yagura" perft 1 >&- 2>/dev/null && exit 1

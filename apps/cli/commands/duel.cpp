@@ -1,12 +1,14 @@
 #include "play/selfplay/duel.h"
 
 #include <numeric>
+#include <optional>
 
 #include "apps/cli/match_json.h"
 #include "apps/cli/openings.h"
 #include "apps/cli/setting_options.h"
 #include "base/error.h"
 #include "base/format.h"
+#include "base/interrupt.h"
 #include "base/progress.h"
 #include "play/selfplay/selfplay.h"
 #include "runtime/open.h"
@@ -36,19 +38,24 @@ void run(const Request& request) {
 
   const auto first = runtime::open_evaluator(request.first, request.device);
   const auto second = runtime::open_evaluator(request.second, request.device);
+  const base::InterruptGuard interrupt;
   base::Progress progress("duel", request.games, "games");
   progress.log(base::format("{}\nagainst {}", first->description(), second->description()));
   std::vector<int> games(request.games);
   std::ranges::iota(games, 0);
-  std::vector<play::Points> points(games.size());
+  std::vector<std::optional<play::Points>> points(games.size());
+  std::vector<play::Points> pairs;
   std::uint64_t done = 0;
-  play_duel(*first, *second, duel, games, [&](int game, play::Points result) {
+  const auto finished = [&](int game, play::Points result) {
     points[game] = result;
+    if (const auto other = points[game ^ 1]) pairs.append_range(std::array{*other, result});
     progress.update(++done);
-  });
+  };
+  play_duel(*first, *second, duel, games, finished, [&] { return interrupt.requested(); });
   progress.clear();
-  const play::Score score = play::score_of(points);
+  const play::Score score = play::score_of(pairs);
   base::print("{}\n", request.json ? to_json(score).dump() : score.summary());
+  if (done < games.size()) base::fail("stopped; the score is that of the finished pairs");
 }
 
 }  // namespace

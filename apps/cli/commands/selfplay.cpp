@@ -55,6 +55,7 @@ void run(const Request& request) {
   const play::SelfPlayTally tally = play::self_play(*evaluator, settings, session, resignation);
   progress.clear();
   print(tally, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), request.json);
+  if (tally.games == 0) base::fail("stopped before any game had finished");
   if (tally.games < settings.games) base::fail("stopped; the finished games are in {}", session.folder.string());
 }
 
