@@ -79,7 +79,10 @@ ops::Rates Schedule::rates(std::int64_t step) const {
 bool Schedule::tests_after(std::int64_t steps_done) const {
   if (steps_done == steps) return true;
   if (test_every > 0) return steps_done % test_every == 0;
-  const auto due = [this](double done) { return std::floor(done * tests / static_cast<double>(steps)); };
+  // The last test follows at least half the usual steps, since its train figures are their mean.
+  const auto due = [this](double done) {
+    return std::min(std::floor(done * tests / static_cast<double>(steps)), std::round(tests) - 1);
+  };
   return due(steps_done) != due(steps_done - 1);
 }
 

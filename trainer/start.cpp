@@ -23,7 +23,8 @@ void check(const Settings& settings) {
   const auto require = [](bool holds, const char* rule) {
     if (!holds) base::fail("{}", rule);
   };
-  require(!settings.data.empty(), "name the files to train on before --test, or a run to --resume");
+  require(!settings.data.empty(),
+          "name the files to train on, as in `train data/train.hcpe --test data/test.hcpe`, or a run to --resume");
   require(settings.epochs > 0 && settings.epochs <= 1e6, "the epochs must be above 0, and at most a million");
   require(settings.batch >= 1, "the batch must have a position");
   for (const double share : {settings.warmup, settings.average, settings.momentum}) {

@@ -303,6 +303,7 @@ TEST(Schedule, TestsAtTheEndOfEachEpochAndOfAPartOfOne) {
   const Schedule schedule({.epochs = 2.3}, 1024000, 1);
   for (const int step : {1000, 2000, 2300}) EXPECT_TRUE(schedule.tests_after(step)) << step;
   EXPECT_FALSE(schedule.tests_after(2299));
+  EXPECT_FALSE(Schedule({.epochs = 2.002}, 1024000, 1).tests_after(2000));  // It would leave the last only two steps.
 }
 
 TEST(Schedule, LessDataThanABatchIsOneStepAnEpoch) {

@@ -99,7 +99,8 @@ void check(const Settings& settings, const Session& session) {
   if (!find_conflict(settings, plain).empty() || !settings.init.empty() || session.resume) {
     base::fail("of the training options, --net rollout takes only --test, --epochs, --lr and --seed");
   }
-  if (settings.data.empty()) base::fail("name the files to train on before --test");
+  if (settings.data.empty())
+    base::fail("name the files to train on, as in `train data/train.hcpe --test data/test.hcpe`");
 }
 
 void fit(Regression& regression, const std::vector<Sample>& samples, const Settings& settings, const Session& session) {
