@@ -95,12 +95,13 @@ class Position {
     return next;
   }
 
-  // False if the boards differ in more squares than so many plies can change.
-  bool may_reach(const Position& other, int plies) const {
+  int squares_unlike(const Position& other) const {
     int differences = 0;
     for (Square square = 0; square < kSquares; ++square) differences += board_[square] != other.board_[square] ? 1 : 0;
-    return differences <= 2 * plies;
+    return differences;
   }
+  // False if the boards differ in more squares than so many plies can change.
+  bool may_reach(const Position& other, int plies) const { return squares_unlike(other) <= 2 * plies; }
 
   // The same board, hands and side to move; move numbers may differ.
   bool operator==(const Position& other) const {

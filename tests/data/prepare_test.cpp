@@ -80,6 +80,15 @@ TEST_F(Prepare, WritesNothingWhenNoGameIsLeft) {
   EXPECT_TRUE(fails_with([&] { prepared(folder_ / "missing"); }, "no such file"));
 }
 
+TEST_F(Prepare, StopsOnlyPastAThousandBrokenGamesInARow) {
+  std::string broken;
+  for (int i = 0; i < 1000; ++i) broken += "PI\n+\n+9999XX\n/\n";
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(prepare(options_for(write("a.csa", broken + csa_of(won_game(1))))).split.train.games, 1U);
+  EXPECT_TRUE(fails_with([&] { prepared(write("b.csa", broken + "PI\n+\n+9999XX\n/\n")); }, "1001 broken games"));
+  testing::internal::GetCapturedStderr();
+}
+
 TEST_F(Prepare, KeepsCopiesOfAGameOnOneSide) {
   PrepareOptions options = options_for(write("a.csa", csa_games(40) + csa_games(40)));
   options.split.test_ratio = 0.25;

@@ -177,6 +177,19 @@ TEST_F(DataTools, SplitKeepsAGameWholeAcrossAShortGap) {
   EXPECT_EQ(split.test.positions, 190U);
 }
 
+TEST_F(DataTools, SplitKeepsAGameWholeAcrossALongGap) {
+  std::string games;
+  for (unsigned seed = 0; seed < 20; ++seed) games += tests::csa_of(tests::won_game(seed, 80));
+  std::vector<shogi::Hcpe> records = records_of(prepared(write("a.csa", games)));
+  std::erase_if(records, [](const shogi::Hcpe& record) {
+    const int ply = std::abs(record.eval) - 100;
+    return ply == 10 || (ply >= 55 && ply < 75);
+  });
+  const Split split = split_data(std::vector{write_records("gaps.hcpe", records)}, {folder_ / "split", 0.5}, false);
+  EXPECT_EQ(split.train.games, 10U);
+  EXPECT_EQ(split.test.games, 10U);
+}
+
 TEST_F(DataTools, EitherSideOfASplitCanBeSplitAgain) {
   // Enough copies of each game to pass the size up to which the shares are exact.
   const std::string games = base::read_file(prepared(write("a.csa", csa_games(400))));
