@@ -44,10 +44,14 @@ std::optional<Checkpoint> RunFolder::open(bool resume) const {
     if (resume) return load_checkpoint(checkpoint());
     base::fail("{} already holds a run; add --resume to continue it, or choose another folder", path_.string());
   }
+  require_unused();
+  return std::nullopt;
+}
+
+void RunFolder::require_unused() const {
   for (const base::Path& file : {model(), latest(), metrics(), settings(), report()}) {
     if (exists(file)) base::fail("{} would be overwritten; choose another folder", file.string());
   }
-  return std::nullopt;
 }
 
 void RunFolder::lock(bool resumed) {

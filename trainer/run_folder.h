@@ -22,6 +22,8 @@ class RunFolder {
   // The checkpoint to go on from, if `resume` and there is one. Throws base::Error if starting afresh would overwrite
   // an earlier run.
   std::optional<Checkpoint> open(bool resume) const;
+  // The same for a run that keeps no checkpoint.
+  void require_unused() const;
   // Before the first write. Throws if another process is training here, or has begun the run that was to begin.
   void lock(bool resumed);
 

@@ -111,6 +111,8 @@ TEST(Rollouts, TrainingLearnsWhatNeedsTheLastMove) {
   EXPECT_EQ(outcome.after_a_move, 1);
   EXPECT_EQ(std::ssize(weights::load_rollout(outcome.model)), MoveFeatures::count());
   EXPECT_TRUE(fails_with([&] { train_rollout(settings, session); }, "would be overwritten"));
+  base::write_file(session.folder / "checkpoint.safetensors", "another run's");
+  EXPECT_TRUE(fails_with([&] { train_rollout(settings, session); }, "would be overwritten"));
   settings.optimizer = "muon";
   EXPECT_TRUE(fails_with([&] { train_rollout(settings, session); }, "takes only"));
 }

@@ -149,7 +149,7 @@ void time_rollouts(const RolloutPolicy& policy, const std::vector<Sample>& sampl
 RolloutOutcome train_rollout(const Settings& settings, const Session& session) {
   check(settings, session);
   RunFolder folder(session.folder);
-  folder.open(false);
+  folder.require_unused();
   const std::vector<Sample> samples = read_samples(settings.data);
   const std::vector<Sample> test = read_samples(settings.test);
   if (samples.empty()) base::fail("there are no positions to train on in {}", settings.data[0]);
