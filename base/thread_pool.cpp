@@ -11,9 +11,10 @@ int core_count() {
   return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+int thread_count(int asked) { return asked > 0 ? asked : core_count(); }
+
 ThreadPool::ThreadPool(int threads) {
-  if (threads <= 0) threads = core_count();
-  for (int thread = 1; thread < threads; ++thread) {
+  for (int thread = 1, count = thread_count(threads); thread < count; ++thread) {
     workers_.emplace_back([this, thread] {
       std::unique_lock lock(mutex_);
       while (!closing_) {

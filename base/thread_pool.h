@@ -12,6 +12,8 @@ namespace yagura::base {
 
 // The number of cores that this process may run on.
 int core_count();
+// As many as asked for, where 0 means one a core.
+int thread_count(int asked);
 
 // Runs loops on a fixed set of threads, the caller among them.
 class ThreadPool {
@@ -19,7 +21,7 @@ class ThreadPool {
   // Receives an index, and the number below size() of the thread that it runs on.
   using Body = std::function<void(std::size_t index, int thread)>;
 
-  // 0 threads means one a core.
+  // See thread_count().
   explicit ThreadPool(int threads = 0);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;

@@ -59,12 +59,9 @@ function(yagura_test name)
   endif()
   add_executable(${name}_test)
   yagura_sources(${name}_test ${arg_SOURCES})
-  target_link_libraries(${name}_test PRIVATE yagura_test_support GTest::gtest_main ${arg_LINK})
+  target_link_libraries(${name}_test PRIVATE yagura_test_options yagura_test_support GTest::gtest_main ${arg_LINK})
   target_precompile_headers(${name}_test REUSE_FROM yagura_test_headers)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  if(NOT MSVC)
-    target_compile_options(${name}_test PRIVATE -O1)  # Halves the time to compile.
-  endif()
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
 endfunction()

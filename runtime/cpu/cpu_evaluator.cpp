@@ -29,7 +29,7 @@ struct Task {
 class CpuEvaluator final : public Evaluator {
  public:
   CpuEvaluator(std::unique_ptr<Model> model, std::string name, int threads)
-      : model_(std::move(model)), name_(std::move(name)), threads_(threads > 0 ? threads : base::core_count()) {
+      : model_(std::move(model)), name_(std::move(name)), threads_(base::thread_count(threads)) {
     for (int i = 0; i < threads_; ++i) {
       workers_.emplace_back([this, pass = model_->make_pass({})](const std::stop_token& stop) { work(*pass, stop); });
     }

@@ -46,7 +46,7 @@ class SyntheticBatch final : public HostBatch {
 class SyntheticEvaluator final : public Evaluator {
  public:
   // Box and Muller's transform, because std::normal_distribution differs between standard libraries.
-  explicit SyntheticEvaluator(int threads) : threads_(threads > 0 ? threads : base::core_count()) {
+  explicit SyntheticEvaluator(int threads) : threads_(base::thread_count(threads)) {
     std::mt19937 random(1);
     const auto uniform = [&] { return (static_cast<double>(random()) + 0.5) * 0x1p-32; };
     for (float& logit : table_) {
