@@ -79,23 +79,6 @@ void ProofNode::generate() {
   for (std::size_t i = 0; i < blocks.size(); ++i) add(blocks[i], i > 0 && blocks[i - 1].to() == blocks[i].to());
 }
 
-// In quarters of a node, fitted to the endings of engine games.
-Standing ProofNode::estimate(Move move) const {
-  const Color us = position.side_to_move();
-  const bool captures = position.is_capture(move);
-  if (!attacking && captures) return {4, 4};
-  if (!attacking && position.moved_kind(move) == kKing) return {2, 4};
-  const int friends = position.attackers_to(us, move.to()).count() - (move.is_drop() ? 0 : 1);
-  const int foes = position.attackers_to(~us, move.to()).count();
-  if (!attacking) return {4, friends >= foes ? 4U : 8U};
-
-  Standing guess = friends >= foes || captures ? Standing{4, 8} : Standing{14, 4};
-  if (foes >= 2) guess.proof += 8;
-  if (!king_attacks(position.king_square(~us)).test(move.to())) guess.proof += 4;
-  if (move.is_drop()) guess.proof += 2;
-  return guess;
-}
-
 Standing ProofNode::mate_by(Move move) const {
   return Standing::mate(hand_before(position, move, denied_to_defender(position.after(move))), 1);
 }
@@ -142,7 +125,7 @@ Standing ProofNode::lost() {
 Standing ProofNode::combine() {
   // In a graph, sums count shared descendants many times over and grow exponentially. So only small numbers are
   // added, and of the large ones the greatest stands for all.
-  constexpr std::uint32_t kLarge = 256;
+  constexpr std::uint32_t kLarge = 2048;
   const auto to_win = attacking ? &Standing::proof : &Standing::disproof;
   const auto to_lose = attacking ? &Standing::disproof : &Standing::proof;
   best = nullptr;
@@ -178,7 +161,10 @@ Standing ProofNode::combine() {
 
 Thresholds ProofNode::child_thresholds(Thresholds own) const {
   // Letting the best child run somewhat past the runner-up saves most of the switching between them.
-  const std::uint64_t lead = std::uint64_t{runner_up_} + runner_up_ / 4 + 1;
+  // The likelier a disproof, which needs every check refuted, the less their order matters.
+  const std::uint64_t next = runner_up_;
+  const std::uint64_t doubt = attacking ? next * next / (std::uint64_t{others_} + best->standing.disproof) : 0;
+  const std::uint64_t lead = next + next / 4 + std::min(doubt, 3 * next) + 1;
   const auto win = [&](std::uint32_t limit) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(limit, lead));
   };

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "search/mate/outlook.h"
 #include "search/mate/proof_table.h"
 #include "shogi/position.h"
 
@@ -29,8 +30,6 @@ struct ProofNode {
 
   // Fills `children` with the checks or the evasions; of their keys, only the hands.
   void generate();
-  // A first guess, for a child that the table does not know.
-  Standing estimate(shogi::Move move) const;
   // The node's standing from its children's. Sets `best`, and what child_thresholds() needs.
   Standing combine();
   Thresholds child_thresholds(Thresholds own) const;
@@ -43,6 +42,7 @@ struct ProofNode {
   int plies_left = 0;
   bool attacking = true;
   std::vector<Child> children;
+  Outlook outlook;        // For the children that the table does not know.
   Child* best = nullptr;  // To search next or, once the node is settled, the one that decides its length.
 
  private:

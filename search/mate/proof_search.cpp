@@ -85,10 +85,7 @@ void ProofSearch::look_up(int depth, ProofNode::Child& child) const {
   const ProofTable::Found found = table_.find(key, node.plies_left - 1);
   child.seen = found.seen;
   child.old = found.seen && found.depth <= depth;
-  child.standing = found.standing;
-  if (found.seen || found.standing.settled()) return;
-  const Standing guess = node.estimate(child.move);
-  child.standing = {std::max(guess.proof, found.standing.proof), std::max(guess.disproof, found.standing.disproof)};
+  child.standing = found.seen || found.standing.settled() ? found.standing : node.outlook.after(child.move);
 }
 
 void ProofSearch::wake_successors(int depth, ProofNode::Child* child) {
@@ -103,8 +100,9 @@ void ProofSearch::expand(int depth) {
   for (ProofNode::Child& child : node.children) {
     child.key.board = board_key(node.position.board_key_after(child.move), child.key.hand);
     child.key.path = base::scramble(node.key.path, child.move.bits());
-    table_.prefetch(child.key.board);
+    if (!child.waiting) table_.prefetch(child.key.board);
   }
+  node.outlook = Outlook(node.position, node.attacking, node.children.size());  // While the buckets are on their way.
   bool failed = false;
   for (ProofNode::Child& child : node.children) {
     if (!child.waiting || failed) look_up(depth, child);
@@ -117,6 +115,7 @@ void ProofSearch::expand(int depth) {
 Standing ProofSearch::visit(int depth, Thresholds thresholds, bool seen, bool insist) {
   ProofNode& node = path_[depth];
   const std::uint64_t first_node = nodes_++;
+  if (!seen) table_.prefetch_to_store(node.key.board);
   const auto finish = [&](Standing standing) {
     if (standing.repeats >= depth) standing.repeats = Standing::kForever;  // The cycles all close at or below here.
     table_.store(node.key, standing, depth, nodes_ - first_node);

@@ -38,6 +38,12 @@ void ProofTable::prefetch(std::uint64_t board) const {
   _mm_prefetch(reinterpret_cast<const char*>(&buckets_[bucket_of(board)]), _MM_HINT_T0);
 }
 
+void ProofTable::prefetch_to_store(std::uint64_t board) const {
+  const std::size_t bucket = bucket_of(board);
+  const int free_way = std::countr_zero(matches(buckets_[bucket].tags, 0)) % kWays;
+  _mm_prefetch(reinterpret_cast<const char*>(&entry(bucket, free_way)), _MM_HINT_T0);
+}
+
 ProofTable::Found ProofTable::find(const ProofKey& key, int plies_left) const {
   const std::size_t bucket = bucket_of(key.board);
   Found found;
@@ -52,15 +58,9 @@ ProofTable::Found ProofTable::find(const ProofKey& key, int plies_left) const {
       }
     } else if (known.safe_within >= plies_left && hand.dominates(key.hand)) {
       return {Standing::no_mate(hand, known.safe_within)};
-    } else if (found.standing.proved() || found.seen) {
-      continue;
-    } else if (hand == key.hand) {
+    } else if (hand == key.hand && !found.standing.proved()) {
       repeats = known.repeats;
       if (known.proof != 0) found = {{known.proof, known.disproof}, true, known.depth};
-    } else if (hand.dominates(key.hand)) {
-      found.standing.proof = std::max(found.standing.proof, known.proof);
-    } else if (key.hand.dominates(hand)) {
-      found.standing.disproof = std::max(found.standing.disproof, known.disproof);
     }
   }
   if (repeats && !found.standing.proved()) {

@@ -45,7 +45,7 @@ class ProofTable {
  public:
   struct Found {
     Standing standing;
-    bool seen = false;  // If not, unsettled numbers are only lower bounds, taken from better and worse hands.
+    bool seen = false;  // If not, unsettled numbers mean nothing.
     int depth = 0;      // The nearest to a root that it has been searched.
   };
 
@@ -53,6 +53,8 @@ class ProofTable {
 
   void clear();
   void prefetch(std::uint64_t board) const;
+  // The entry that a new position would take. Its bucket should have been fetched.
+  void prefetch_to_store(std::uint64_t board) const;
   Found find(const ProofKey& key, int plies_left) const;
   // `work` is the number of nodes that it took, and protects the entry from being replaced.
   void store(const ProofKey& key, const Standing& standing, int depth, std::uint64_t work);

@@ -120,7 +120,7 @@ TEST_F(SearcherTest, TheSolverKeepsToItsLength) {
 TEST_F(SearcherTest, OnlyAReproducibleSearchPaysForWipingTheProofs) {
   // The first look at the root is too brief for this mate, unless the table has it.
   const shogi::Game game =
-      shogi::parse_usi_game("lr5nl/6k2/6bpp/p1p1S1R2/1P1np2P1/P1P1P3P/3K5/1S3G3/LN5NL b 2G6Pbg2sp 95 moves 3d3c+ 3b3c");
+      shogi::parse_usi_game("lr5nl/6k2/6bpp/p1p1S1R2/1P1np2P1/P1P1P3P/3K5/1S3G3/LN5NL b 2G6Pbg2sp 95");
   const auto mate = [&](const Limits& limits) {
     searcher_.clear();
     return searcher_.search({game, limits}).lines.at(0).mate;
