@@ -63,9 +63,7 @@ Outlook::Cover Outlook::cover_of(Color side) const {
   const Position& board = *position_;
   const Bitboard own = board.pieces(side) & occupied_;
   Cover cover;
-  for (const Square from : own& kWithinThree[king_]) {
-    cover.add(step_attacks(board.piece_on(from), from));
-  }
+  for (const Square from : own& kWithinThree[king_]) cover.add(step_attacks(board.piece_on(from), from));
   for (const Square from : own& board.rooks()) cover.add(rook_attacks(from, occupied_));
   for (const Square from : own& board.bishops()) cover.add(bishop_attacks(from, occupied_));
   for (const Square from : own& board.lances()) cover.add(lance_attacks(side, from, occupied_));
