@@ -41,7 +41,8 @@ TEST(Outlook, RanksAMatingCheckAheadOfMostOthers) {
     const MoveList checks = checking_moves(position);
     const Outlook outlook(position, true, checks.size());
     for (const Move check : checks) {
-      if (check != mate.move) ++(outlook.after(mate.move).proof < outlook.after(check).proof ? ahead : behind);
+      ahead += outlook.after(mate.move).proof < outlook.after(check).proof ? 1 : 0;
+      behind += outlook.after(mate.move).proof > outlook.after(check).proof ? 1 : 0;
     }
   }
   EXPECT_GT(ahead, 3 * behind);
