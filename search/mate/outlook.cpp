@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdlib>
 
 #include "search/mate/outlook_weights.h"
 
@@ -17,8 +16,9 @@ constexpr std::array<Bitboard, kSquares> kWithinThree = [] {
   std::array<Bitboard, kSquares> table{};
   for (Square king = 0; king < kSquares; ++king) {
     for (Square square = 0; square < kSquares; ++square) {
-      if (std::abs(file_of(square) - file_of(king)) <= 3 && std::abs(rank_of(square) - rank_of(king)) <= 3)
-        table[king] |= Bitboard::of(square);
+      const int files = file_of(square) - file_of(king);
+      const int ranks = rank_of(square) - rank_of(king);
+      if (std::max({files, -files, ranks, -ranks}) <= 3) table[king] |= Bitboard::of(square);
     }
   }
   return table;
