@@ -49,7 +49,7 @@ std::optional<Checkpoint> RunFolder::open(bool resume) const {
 }
 
 void RunFolder::require_unused() const {
-  for (const base::Path& file : {model(), latest(), metrics(), settings(), report()}) {
+  for (const base::Path& file : {model(), latest(), checkpoint(), metrics(), settings(), report()}) {
     if (exists(file)) base::fail("{} would be overwritten; choose another folder", file.string());
   }
 }

@@ -113,6 +113,8 @@ TEST(Rollouts, TrainingLearnsWhatNeedsTheLastMove) {
   EXPECT_TRUE(fails_with([&] { train_rollout(settings, session); }, "would be overwritten"));
   base::write_file(session.folder / "checkpoint.safetensors", "another run's");
   EXPECT_TRUE(fails_with([&] { train_rollout(settings, session); }, "would be overwritten"));
+  std::filesystem::remove(outcome.model);
+  EXPECT_TRUE(fails_with([&] { train_rollout(settings, session); }, "would be overwritten"));
   settings.optimizer = "muon";
   EXPECT_TRUE(fails_with([&] { train_rollout(settings, session); }, "takes only"));
 }
