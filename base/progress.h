@@ -17,7 +17,8 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void update(std::uint64_t done, std::string_view note = {});
+  // The rate counts from the first call, and is shown once there is one.
+  void update(double done, std::string_view note = {});
   // Prints a line that stays, above the bar.
   void log(std::string_view line);
   // Wipes the bar until the next update, so that other output starts on a clean line.
@@ -27,12 +28,12 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   std::string label_;
-  std::uint64_t total_;
+  double total_;
   std::string unit_;
   bool terminal_;
   bool drawn_ = false;
   bool started_ = false;
-  std::uint64_t first_ = 0;  // Resumed work starts above zero, and must not count toward the rate.
+  double first_ = 0;  // Resumed work starts above zero, and must not count toward the rate.
   Clock::time_point start_ = Clock::now();
   Clock::time_point shown_ = start_;
 };

@@ -83,7 +83,7 @@ Score score(runtime::Evaluator& evaluator, const std::vector<base::Path>& files,
                         Flight{evaluator.make_batch(size, shogi::kLabels)}};
   Sums sums{};
   for (std::uint64_t i = 0; i <= batches; ++i) {
-    if (show_progress) progress.update(static_cast<std::uint64_t>(sums.sums[Sums::kPositions]));
+    if (show_progress) progress.update(sums.sums[Sums::kPositions]);
     if (i < batches) flights[i % 2].submit(loader.next(), labels);
     if (i > 0) flights[(i - 1) % 2].collect(sums);
   }

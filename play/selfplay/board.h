@@ -40,6 +40,7 @@ class Board {
   Board(const Kit& kit, Fixture fixture);
 
   bool is_over() const { return played_.outcome.is_over(); }
+  int moves() const { return static_cast<int>(played_.choices.size()); }  // After the opening.
   int player() const { return played_.fixture.players[game_.position().side_to_move()]; }
   // Starts up to `width` playouts for player(). If its search is over, plays the move instead and returns false.
   bool step(search::Playouts& playouts, runtime::Batch& batch, int width);

@@ -44,7 +44,7 @@ class Openings {
 }  // namespace
 
 void play_duel(runtime::Evaluator& first, runtime::Evaluator& second, const Duel& duel, std::span<const int> games,
-               const std::function<void(int, Points)>& finished, const std::function<bool()>& stop) {
+               const std::function<void(int, Points)>& finished, const Steward& steward) {
   const search::TreeRules rules{.move_limit = duel.max_moves};
   const Player players[] = {{first, {duel.playouts[0], rules}}, {second, {duel.playouts[1], rules}}};
   const Openings openings(duel);
@@ -57,7 +57,7 @@ void play_duel(runtime::Evaluator& first, runtime::Evaluator& second, const Duel
     const float points = score_for(number % 2 == 0 ? shogi::kBlack : shogi::kWhite, game.outcome.result);
     finished(number, static_cast<Points>(static_cast<int>(2 * points)));
   };
-  play_games(players, duel.size, {std::ssize(games), duel.mate_nodes, fixture, score, stop});
+  play_games(players, duel.size, {std::ssize(games), duel.mate_nodes, fixture, score, steward});
 }
 
 Score score_of(std::span<const Points> games) {

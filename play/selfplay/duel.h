@@ -25,7 +25,7 @@ struct Duel {
 
 // Plays the games of these numbers. `finished` is told what each gave the first network.
 void play_duel(runtime::Evaluator& first, runtime::Evaluator& second, const Duel& duel, std::span<const int> games,
-               const std::function<void(int game, Points)>& finished, const std::function<bool()>& stop = {});
+               const std::function<void(int game, Points)>& finished, const Steward& steward = {});
 
 // Games 2n and 2n + 1 are a pair.
 Score score_of(std::span<const Points> games);

@@ -5,6 +5,7 @@
 #include <deque>
 #include <list>
 #include <mutex>
+#include <utility>
 
 #include "base/error.h"
 #include "base/thread_pool.h"
@@ -63,9 +64,14 @@ class Hall {
   }
   bool closing() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (lock && programme_.stop && programme_.stop()) stopped_ = true;
+    if (lock) {
+      const auto& [stop, progress] = programme_.steward;
+      if (progress) progress(static_cast<double>(moves) / game_length());
+      if (stop && stop()) stopped_ = true;
+    }
     return stopped_ || failed;
   }
+  int game_length() const { return std::max(styles[0].rules.move_limit, 1); }
 
   std::span<const Player> players;
   HallSize size;
@@ -73,6 +79,7 @@ class Hall {
   std::vector<Style> styles;
   std::vector<std::unique_ptr<search::EvaluationCache>> caches;
   std::atomic<bool> failed = false;
+  std::atomic<std::int64_t> moves = 0;  // A finished game counts as game_length().
   std::atomic<std::uint64_t> evaluations = 0;
   std::atomic<std::uint64_t> batch_room = 0;
 
@@ -105,6 +112,7 @@ class Flight {
       hall_.evaluations += batches_[i]->size();
       hall_.batch_room += batches_[i]->capacity();
     }
+    count_moves();
     while (kit_.arena.sweep(1 << 16)) {
     }
     return true;
@@ -136,6 +144,7 @@ class Flight {
       if (boards_.front().is_over()) {
         hall_.finish(boards_.front().take_game());
         boards_.pop_front();
+        ++finished_;
       } else {
         boards_.splice(boards_.end(), boards_, boards_.begin());
       }
@@ -152,9 +161,17 @@ class Flight {
     return true;
   }
 
+  void count_moves() {
+    std::int64_t moves = finished_ * hall_.game_length();
+    for (const Board& board : boards_) moves += std::min(board.moves(), hall_.game_length() - 1);
+    hall_.moves += moves - std::exchange(moves_, moves);
+  }
+
   Hall& hall_;
   const Board::Kit& kit_;
   int games_;
+  std::int64_t finished_ = 0;
+  std::int64_t moves_ = 0;  // Its part of the hall's.
   std::list<Board> boards_;
   std::deque<search::Playouts> playouts_;
   std::vector<std::unique_ptr<runtime::Batch>> batches_;

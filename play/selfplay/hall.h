@@ -23,13 +23,20 @@ struct HallSize {
   int cache_megabytes = 256;  // For each player. Here 0 is none.
 };
 
-// The functions are called one at a time.
+// Either function may be empty. They are called between batches.
+struct Steward {
+  std::function<bool()> stop;  // True drops the unfinished games.
+  // The games played so far. An unfinished one counts as the share of the move limit that it has played.
+  std::function<void(double games)> progress;
+};
+
+// The functions are called one at a time, on any thread.
 struct Programme {
   std::int64_t games = 0;
   int mate_nodes = 0;
   std::function<Fixture(std::int64_t index)> fixture;  // Asked as each game starts.
   std::function<void(const PlayedGame&)> finished;
-  std::function<bool()> stop;  // May be empty. True drops the unfinished games.
+  Steward steward;
 };
 
 struct HallUsage {

@@ -105,11 +105,10 @@ SelfPlayTally self_play(runtime::Evaluator& evaluator, const SelfPlaySettings& s
       tally.resign_below = resignation.threshold(settings.wrong_resignations);
     }
     count(game, tally);
-    if (session.on_game) session.on_game(tally);
   };
   const Player player{evaluator, style_of(settings)};
   tally.usage =
-      play_games({&player, 1}, session.size, {settings.games, settings.mate_nodes, fixture, finished, session.stop});
+      play_games({&player, 1}, session.size, {settings.games, settings.mate_nodes, fixture, finished, session.steward});
   shards.seal();
   return tally;
 }

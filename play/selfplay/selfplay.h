@@ -47,9 +47,7 @@ struct SelfPlaySession {
   base::Path records;                     // A folder for a CSA file of each game, or empty.
   std::span<const std::string> openings;  // As `position` takes them. With none, games start from the beginning.
   HallSize size;
-  // These two may be empty. They are called one at a time, on any thread.
-  std::function<bool()> stop;
-  std::function<void(const SelfPlayTally&)> on_game;
+  Steward steward;
 };
 
 // Adds shards to the folder. `resignation` carries what is known of comebacks from one call to the next.

@@ -1,6 +1,7 @@
 #include "play/selfplay/selfplay.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -221,9 +222,10 @@ TEST_F(SelfPlay, BatchesAreFullWhileThereAreGamesEnough) {
 TEST_F(SelfPlay, ADeadWorkerCostsOnlyItsUnfinishedGames) {
   std::string log;
   const auto recover = [&] { recover_shards(session.folder, [&](std::string_view line) { log += line; }); };
-  session.on_game = [&](const SelfPlayTally& tally) {
-    recover();  // Must leave a living worker's shard alone.
-    if (tally.games == 8) base::fail("power cut");
+  session.size.games = 1;
+  session.steward.progress = [&](double games) {
+    if (games == std::floor(games)) recover();  // Must leave a living worker's shard alone.
+    if (games >= 8) base::fail("power cut");
   };
   EXPECT_TRUE(fails_with([&] { play(); }, "power cut"));
   EXPECT_EQ(log, "");
@@ -237,12 +239,25 @@ TEST_F(SelfPlay, ADeadWorkerCostsOnlyItsUnfinishedGames) {
 }
 
 TEST_F(SelfPlay, StoppingSealsWhatIsFinished) {
-  std::int64_t finished = 0;
+  double played = 0;
   session.size.games = 2;
-  session.on_game = [&](const SelfPlayTally& tally) { finished = tally.games; };
-  session.stop = [&] { return finished >= 2; };
-  EXPECT_LT(play().games, 5);
+  session.steward = {[&] { return played >= 3; }, [&](double games) { played = games; }};
+  const std::int64_t finished = play().games;
+  EXPECT_GE(finished, 2);
+  EXPECT_LT(finished, 5);
   EXPECT_EQ(std::ssize(stored()), finished);
+}
+
+TEST_F(SelfPlay, ProgressRisesWithEveryMoveAndEndsAtTheGames) {
+  settings.games = session.size.games = 4;
+  settings.max_moves = 10;
+  std::vector<double> seen;
+  session.steward.progress = [&](double games) { seen.push_back(games); };
+  play();
+  EXPECT_TRUE(std::ranges::is_sorted(seen));
+  EXPECT_GE(std::set(seen.begin(), seen.end()).size(), 10U);
+  EXPECT_EQ(seen.front(), 0);
+  EXPECT_EQ(seen.back(), 4);
 }
 
 TEST_F(SelfPlay, RefusesWhatCannotWork) {

@@ -65,6 +65,10 @@ class Loop {
     if (!session_.quiet) base::print(stderr, "{}\n", base::one_line(line));
   }
   bool shows_progress() const { return leads() && !session_.quiet; }
+  play::Steward steward_of(base::Progress& progress) const {
+    if (!shows_progress()) return {session_.stop};
+    return {session_.stop, [&progress](double games) { progress.update(games); }};
+  }
 
   template <class T>
   void share(T& value) {
@@ -169,11 +173,8 @@ class Loop {
     settings.seed = base::scramble(base::scramble(seed_of(next.number, kSelfPlay), have), ranks_.index());
     if (settings.games > 0) {
       base::Progress progress(base::format("generation {}: self-play", next.number), settings.games, "games");
-      const auto show = [&](const play::SelfPlayTally& tally) {
-        if (shows_progress()) progress.update(tally.games);
-      };
       play::self_play(*open_model(next.opponent), settings,
-                      {folder_.games(next.number), {}, openings_, session_.size, session_.stop, show}, resignation_);
+                      {folder_.games(next.number), {}, openings_, session_.size, steward_of(progress)}, resignation_);
     }
     return !stopped();
   }
@@ -252,7 +253,7 @@ class Loop {
     base::Progress progress(base::format("generation {}: training", generation), 100, "%");
     const auto show = [&](const Metrics& metrics) {
       const double done = std::min(metrics.epoch / settings.epochs, 1.0);
-      if (shows_progress()) progress.update(static_cast<std::uint64_t>(100 * done));
+      if (shows_progress()) progress.update(100 * done);
     };
     return train(settings,
                  {.folder = folder_.training(generation),
@@ -276,13 +277,11 @@ class Loop {
     MatchJournal journal(folder_.match(generation, opponent, purpose == kClosing), ranks_.index());
     base::Progress progress(base::format("generation {}: match against {}", generation, opponent), games.size(),
                             "games");
-    std::uint64_t done = 0;
     const auto finished = [&](int game, play::Points result) {
       journal.add(game, result);
       points[game] = static_cast<int>(result) + 1;
-      if (shows_progress()) progress.update(++done);
     };
-    play_duel(*open_model(generation), *open_model(opponent), duel, games, finished, session_.stop);
+    play_duel(*open_model(generation), *open_model(opponent), duel, games, finished, steward_of(progress));
   }
 
   std::optional<play::Score> match(int generation, int opponent, Purpose purpose) {

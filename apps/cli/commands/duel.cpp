@@ -45,17 +45,16 @@ void run(const Request& request) {
   std::ranges::iota(games, 0);
   std::vector<std::optional<play::Points>> points(games.size());
   std::vector<play::Points> pairs;
-  std::uint64_t done = 0;
   const auto finished = [&](int game, play::Points result) {
     points[game] = result;
     if (const auto other = points[game ^ 1]) pairs.append_range(std::array{*other, result});
-    progress.update(++done);
   };
-  play_duel(*first, *second, duel, games, finished, [&] { return interrupt.requested(); });
+  play_duel(*first, *second, duel, games, finished,
+            {[&] { return interrupt.requested(); }, [&](double done) { progress.update(done); }});
   progress.clear();
   const play::Score score = play::score_of(pairs);
   base::print("{}\n", request.json ? to_json(score).dump() : score.summary());
-  if (done < games.size()) base::fail("stopped; the score is that of the finished pairs");
+  if (pairs.size() < games.size()) base::fail("stopped; the score is that of the finished pairs");
 }
 
 }  // namespace

@@ -47,8 +47,7 @@ void run(const Request& request) {
 
   play::SelfPlaySession session = request.session;
   session.openings = openings;
-  session.stop = [&] { return interrupt.requested(); };
-  session.on_game = [&](const play::SelfPlayTally& tally) { progress.update(tally.games); };
+  session.steward = {[&] { return interrupt.requested(); }, [&](double games) { progress.update(games); }};
   play::recover_shards(session.folder, [&](std::string_view line) { progress.log(line); });
   play::Resignation resignation;
   const auto start = std::chrono::steady_clock::now();
