@@ -5,9 +5,8 @@ add_library(yagura_emulation OBJECT device.cpp fibers.cpp hopper.cpp instruction
 set_source_files_properties(fibers.cpp races.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 target_compile_options(yagura_emulation PRIVATE -O3)  # Also under the sanitizers, whose time goes here.
 target_include_directories(yagura_emulation BEFORE PUBLIC include)
-target_link_libraries(yagura_emulation PUBLIC yagura_base)
-# Kernels pun types as CUDA code does, and the fibers' stacks are unknown to a shadow stack.
-target_compile_options(yagura_emulation PUBLIC -fno-strict-aliasing -fcf-protection=none -Wno-psabi)
+target_link_libraries(yagura_emulation PUBLIC yagura_base PRIVATE yagura_emulation_options)
+target_compile_options(yagura_emulation PUBLIC -Wno-psabi)
 
 # yagura_emulate(TARGET glob...): compiles these .cu and .cpp files into TARGET, for the host.
 function(yagura_emulate target)
@@ -16,7 +15,6 @@ function(yagura_emulate target)
   yagura_sources(${target} ${ARGN})
   target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/tests/emulation/include)
   target_link_libraries(${target} PRIVATE yagura_emulation)
-  set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endfunction()
 
 yagura_test(emulation SOURCES *_test.cpp)
