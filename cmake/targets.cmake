@@ -24,6 +24,12 @@ endfunction()
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 yagura_headers(yagura_library_headers)
 
+function(yagura_reuse_headers target headers)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)  # CMake would warn of every file.
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+  endif()
+endfunction()
+
 # yagura_library(NAME [SOURCES glob...] [PUBLIC target...] [PRIVATE target...])
 # The static library yagura_NAME, from the folder's *.cpp unless SOURCES says otherwise.
 function(yagura_library name)
@@ -35,7 +41,7 @@ function(yagura_library name)
   yagura_sources(yagura_${name} ${arg_SOURCES})
   target_include_directories(yagura_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(yagura_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  target_precompile_headers(yagura_${name} REUSE_FROM yagura_library_headers)
+  yagura_reuse_headers(yagura_${name} yagura_library_headers)
   add_library(Yagura::${name} ALIAS yagura_${name})
 endfunction()
 
@@ -60,7 +66,7 @@ function(yagura_test name)
   add_executable(${name}_test)
   yagura_sources(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE yagura_test_options yagura_test_support GTest::gtest_main ${arg_LINK})
-  target_precompile_headers(${name}_test REUSE_FROM yagura_test_headers)
+  yagura_reuse_headers(${name}_test yagura_test_headers)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
