@@ -110,9 +110,11 @@ class Match {
 
 }  // namespace
 
-MatchStanding run_match(const MatchSettings& settings, const OnGame& on_game) {
+MatchStanding run_match(const MatchSettings& settings, const OnGame& on_game,
+                        const std::function<void(const MatchStanding&)>& on_start) {
   check(settings);
   Match match(settings, on_game);
+  if (on_start) on_start(match.standing());
   base::ThreadPool(settings.concurrency).for_each(settings.concurrency, [&](std::size_t, int) { match.run_table(); });
   return match.standing();
 }

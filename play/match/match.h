@@ -39,10 +39,11 @@ struct MatchStanding {
   Sprt::Verdict verdict = Sprt::Verdict::kUndecided;
 };
 
-// `on_game` is told of each game played, one call at a time. Throws a base::Error if the settings are wrong, an engine
-// cannot be started at all or the folder cannot be written.
+// `on_game` is told of each game played, one call at a time, and `on_start` of the standing before the first. Throws a
+// base::Error if the settings are wrong, an engine cannot be started at all or the folder cannot be written.
 MatchStanding run_match(const MatchSettings& settings,
-                        const std::function<void(const GameResult&, const MatchStanding&)>& on_game);
+                        const std::function<void(const GameResult&, const MatchStanding&)>& on_game,
+                        const std::function<void(const MatchStanding&)>& on_start = {});
 
 // One line of JSON, as in the folder's results.jsonl.
 std::string to_json(const GameResult& result);

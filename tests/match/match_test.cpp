@@ -25,7 +25,9 @@ class MatchTest : public testing::Test {
 
   MatchStanding run() {
     games.clear();
-    return run_match(settings, [&](const GameResult& game, const MatchStanding&) { games.push_back(game); });
+    return run_match(
+        settings, [&](const GameResult& game, const MatchStanding&) { games.push_back(game); },
+        [&](const MatchStanding& standing) { games_at_start = standing.score.game_count(); });
   }
   shogi::Record record(int number) const {
     return shogi::read_records(settings.folder / "games" / ("00000" + std::to_string(number) + ".csa")).front();
@@ -51,6 +53,7 @@ class MatchTest : public testing::Test {
   tests::TemporaryFolder folder;
   MatchSettings settings;
   std::vector<GameResult> games;
+  int games_at_start = -1;
 };
 
 TEST_F(MatchTest, PlaysEachOpeningWithBothColoursAndKeepsTheRecords) {
@@ -190,6 +193,7 @@ TEST_F(MatchTest, ResumesOnlyWhenAskedAndOnlyTheSameMatch) {
   settings.resume = true;
   settings.games = 6;
   EXPECT_EQ(run().score.pairs[2], 3);
+  EXPECT_EQ(games_at_start, 3);
   ASSERT_EQ(games.size(), 3U);
   EXPECT_EQ(games[0].index, 3);
   EXPECT_EQ(run().score.game_count(), 6);

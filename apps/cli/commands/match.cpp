@@ -88,11 +88,14 @@ void run(const Settings& settings) {
   if (std::set(match.openings.begin(), match.openings.end()).size() * 2 < static_cast<std::size_t>(match.games)) {
     progress.log("warning: openings will repeat, and repeated games make the interval too narrow; see --openings");
   }
-  const play::MatchStanding standing =
-      play::run_match(match, [&](const play::GameResult& game, const play::MatchStanding& now) {
-        if (!game.fault.empty()) progress.log(base::format("game {}: {}", game.index + 1, game.fault));
-        progress.update(now.score.game_count(), now.score.summary());
-      });
+  const auto show = [&](const play::MatchStanding& now) {
+    progress.update(now.score.game_count(), now.score.summary());
+  };
+  const auto on_game = [&](const play::GameResult& game, const play::MatchStanding& now) {
+    if (!game.fault.empty()) progress.log(base::format("game {}: {}", game.index + 1, game.fault));
+    show(now);
+  };
+  const play::MatchStanding standing = play::run_match(match, on_game, show);
   progress.clear();
   settings.json ? print_json(match, standing) : print_text(match, standing);
 }
